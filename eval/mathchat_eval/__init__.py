@@ -1,0 +1,1 @@
+"""Score methods against gold answers: data, sweeps, stores, reports and the command line."""

@@ -1,0 +1,1 @@
+"""Solve maths problems with a language model."""
