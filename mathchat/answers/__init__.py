@@ -1,0 +1,21 @@
+"""Find the final answer in a model's text and decide whether it equals a gold answer."""
+
+from mathchat.answers.boxes import has_box, strip_thinking
+from mathchat.answers.extract import extract_answer, extract_gold
+from mathchat.answers.grading import Answer, gold_fault, grade, grade_answer, group_equivalent
+from mathchat.answers.verdict import GRADER_VERSION, Grade, Verdict
+
+__all__ = [
+    "GRADER_VERSION",
+    "Answer",
+    "Grade",
+    "Verdict",
+    "extract_answer",
+    "extract_gold",
+    "gold_fault",
+    "grade",
+    "grade_answer",
+    "group_equivalent",
+    "has_box",
+    "strip_thinking",
+]

@@ -1,0 +1,83 @@
+"""Find `\\boxed{...}` in a text, outside the model's thinking."""
+
+import re
+from dataclasses import dataclass
+
+_THINK_TAG = re.compile(r"<(/?)think>", re.IGNORECASE)
+_BOX_START = re.compile(r"\\(?:boxed|fbox|framebox)(?![A-Za-z])\s*")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_BARE_CONTENT = re.compile(
+    r"-?(?:\d+(?:\.\d+)?(?:/\d+)?|\\[A-Za-z]+(?:\{[^{}]*\})*|[A-Za-z](?=\s*(?:\$|\\[)\]])))"
+)
+_FILLER = re.compile(
+    r"\\[hv]?phantom\s*\{[^{}]*\}|\\(?:text\w*|math\w*|q?quad|[lc]?dots)|\\[ ,;:!]|[\s{}~$.?…]"
+)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A box's place in the text and its content, which is None where it is never closed."""
+
+    start: int
+    end: int
+    content: str | None
+
+
+def strip_thinking(text: str) -> str:
+    """Drop `<think>` blocks.
+
+    An unclosed block runs to the end. A lone `</think>` closes a block opened at the start, as
+    some chat templates put the opening tag in the prompt.
+    """
+    kept: list[str] = []
+    position, thinking = 0, False
+    for tag in _THINK_TAG.finditer(text):
+        if tag[1] and not thinking:
+            kept.clear()
+        elif not thinking:
+            kept.append(text[position : tag.start()])
+        position, thinking = tag.end(), not tag[1]
+    if not thinking:
+        kept.append(text[position:])
+    return "".join(kept)
+
+
+def has_box(text: str) -> bool:
+    """Whether the text has a complete, non-empty box outside its thinking."""
+    return any(box.content for box in find_boxes(strip_thinking(text)))
+
+
+def find_boxes(text: str) -> list[Box]:
+    """The outermost boxes in order, without the empty ones, in one pass over the text."""
+    closers = _closing_braces(text) if _BOX_START.search(text) else {}
+    boxes: list[Box] = []
+    position = 0
+    while opening := _BOX_START.search(text, position):
+        box = _read_box(text, opening, closers)
+        position = box.end
+        if box.content is None or _FILLER.sub("", _BOX_START.sub("", box.content)):
+            boxes.append(box)
+    return boxes
+
+
+def _read_box(text: str, opening: re.Match[str], closers: dict[int, int]) -> Box:
+    start, after = opening.span()
+    if after in closers:
+        return Box(start, closers[after] + 1, text[after + 1 : closers[after]].strip())
+    if text[after : after + 1] in ("{", ""):
+        return Box(start, after, None)
+    if bare := _BARE_CONTENT.match(text, after):
+        return Box(start, bare.end(), bare[0])
+    return Box(start, after, "")
+
+
+def _closing_braces(text: str) -> dict[int, int]:
+    """Map the index of each closed `{` to that of its `}`."""
+    closers: dict[int, int] = {}
+    opened: list[int] = []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            closers[opened.pop()] = brace.start()
+    return closers
