@@ -1,0 +1,118 @@
+"""The base of every schema, and validation that answers with a file, a line and a fix."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from mathchat.config.places import Placed, error_at
+from mathchat.config.yaml_files import key_in
+from mathchat.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from mathchat.runtime import Runtime
+
+_Part = TypeVar("_Part", bound="Options")
+
+
+class Options(BaseModel):
+    """Settings that YAML fills in. Each field is a key, and any other key is refused."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    operational: ClassVar[frozenset[str]] = frozenset()
+    """Keys that can't change a result, so a run may be resumed with other values for them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise error_at(key, f"unknown key '{key}'. {suggest(key, cls.model_fields)}")
+        return data
+
+    @model_serializer(mode="wrap")
+    def _dump(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+        data = dump(self)
+        if info.context == "identity":
+            return {key: value for key, value in data.items() if key not in self.operational}
+        return data
+
+    def identity(self) -> dict[str, Any]:
+        """Every setting that can change a result, prompts included, as JSON data."""
+        return self.model_dump(mode="json", context="identity")
+
+    def parts(self, kind: type[_Part]) -> Iterator[_Part]:
+        """These options and all that are nested in them, as far as they are of `kind`."""
+        return (part for part in _walk(self) if isinstance(part, kind))
+
+    async def check(self, runtime: "Runtime") -> None:
+        """Raise `InputError` if this can't work (a missing key or extra), before any spend."""
+
+
+def _walk(value: object) -> Iterator[Options]:
+    if isinstance(value, Options):
+        yield value
+        value = vars(value)
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _walk(item)
+
+
+def validate(schema: type[_Part], data: object, source: str = "") -> _Part:
+    """`data` as `schema`. An error names the place in the YAML, or else `source`."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        raise InputError(_explain(error.errors()[0], data, source)) from None
+
+
+def _explain(error: ErrorDetails, data: object, source: str) -> str:
+    steps, place = _follow(error["loc"], data)
+    where = ".".join(steps)
+    value = error["input"]
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "missing":
+        message = f"the key '{error['loc'][-1]}' is missing. Add it."
+    elif error["type"] in ("model_type", "dict_type"):
+        message = f"expected 'key: value' pairs, not {value!r:.60}."
+    elif error["type"] in ("tuple_type", "list_type"):
+        message = f"expected a list in [brackets], not {value!r:.60}."
+    elif error["type"] != "value_error":
+        message = f"{message.removeprefix('Input ')}, not {value!r:.60}."
+    return ": ".join(part for part in (place or source, where, message) if part)
+
+
+def _follow(location: tuple[int | str, ...], data: Any) -> tuple[list[str], str]:
+    """The steps of `location` that are in `data`, and the last place known on the way."""
+    steps, marks = [], []
+    for step in location:
+        if isinstance(data, dict) and step in data:
+            marks.append(key_in(data, str(step)))
+        elif isinstance(data, list) and isinstance(step, int) and step < len(data):
+            item = data[step]
+            marks.append(next(iter(item), "") if isinstance(item, dict) else item)
+        else:
+            continue
+        steps.append(str(step))
+        data = data[step]
+    places = [str(mark.place) for mark in marks if isinstance(mark, Placed)]
+    return steps, places[-1] if places else ""

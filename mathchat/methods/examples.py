@@ -1,0 +1,42 @@
+"""How a method asks for worked examples. Whoever runs it loads them."""
+
+from pydantic import Field, JsonValue, field_validator
+
+from mathchat.attempt import Example
+from mathchat.config.places import path_from
+from mathchat.context import Context
+from mathchat.errors import InputError
+from mathchat.journal import digest
+from mathchat.methods.base import Method
+
+
+class WorkedExamples(Method):
+    """A method that shows the model `k` solved problems."""
+
+    # The examples' text is compared on resume, so the file that holds them may move.
+    operational = Method.operational | {"examples"}
+
+    k: int = Field(default=3, gt=0, le=100)
+    examples: dict[str, JsonValue] | None = None
+    """A data set, as under a sweep's `dataset`. By default, the data's training split."""
+
+    @field_validator("examples", mode="before")
+    @classmethod
+    def _anchor_source(cls, value: object) -> object:
+        data = {"source": value} if isinstance(value, str) else value
+        if isinstance(data, dict) and isinstance(data.get("source"), str):
+            path = path_from(data["source"])
+            if path.suffix or (path.exists() and "/" in data["source"]):
+                return {**data, "source": str(path)} if path.exists() else data
+        return data
+
+    @property
+    def key(self) -> str:
+        """Where this method's examples are in `Context.examples`."""
+        return digest(self.k, self.examples)
+
+    def examples_in(self, context: Context) -> list[Example]:
+        """The examples that were loaded for the question at hand."""
+        if self.key not in context.examples:
+            raise InputError(f"'{self.title}' needs worked examples. Set its 'examples' option.")
+        return list(context.examples[self.key])

@@ -1,0 +1,28 @@
+"""Vanilla prompting: one request, no tools."""
+
+from pydantic import Field
+
+from mathchat.attempt import Attempt, Question
+from mathchat.config import Prompt
+from mathchat.context import Context
+from mathchat.methods.base import Method, conclude, open_with
+
+
+class VanillaPrompt(Prompt):
+    """A system message and the one request."""
+
+    default = "vanilla"
+    must_show = {"opening": "problem"}
+
+    system: str
+    opening: str
+
+
+class Vanilla(Method):
+    """Ask once for a careful solution with a boxed answer."""
+
+    prompt: VanillaPrompt = Field(default_factory=VanillaPrompt.standard)
+
+    async def __call__(self, question: Question, context: Context) -> Attempt:
+        open_with(context, self.prompt, question)
+        return conclude(await context.reply(), question)

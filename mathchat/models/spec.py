@@ -1,0 +1,95 @@
+"""A model as a config describes it, and the registry of providers."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, SerializeAsAny
+
+from mathchat.config.options import Options
+from mathchat.config.places import error_at, find_yaml
+from mathchat.config.yaml_files import key_in, load_mapping, merge
+from mathchat.models.types import Completion, Model, Usage
+from mathchat.registry import Registry
+
+_MILLION = 1_000_000
+
+
+class Price(Options):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        """The cost of so many tokens, in US dollars."""
+        return (prompt_tokens * self.input + completion_tokens * self.output) / _MILLION
+
+
+class ModelSpec(Options):
+    """The settings that all providers share. A provider is a subclass with `open`."""
+
+    operational = frozenset({"label", "price", "retries", "concurrency"})
+
+    provider: str
+    name: str = Field(min_length=1)
+    label: str | None = None
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    top_k: int | None = None
+    max_tokens: int | None = Field(default=None, gt=0)
+    price: Price | None = None
+    retries: int = Field(default=7, ge=0, le=50)
+    concurrency: int | None = Field(default=None, gt=0)
+
+    @property
+    def title(self) -> str:
+        """The model's name in stores and reports."""
+        return self.label or self.name
+
+    @property
+    def location(self) -> str:
+        """Where the model runs. Two servers may give one name to different weights."""
+        return self.provider
+
+    def open(self) -> AbstractAsyncContextManager[Model]:
+        """Connect to the model, or load it."""
+        raise NotImplementedError
+
+    def usage_of(self, completion: Completion) -> Usage:
+        """What one call to this model cost."""
+        tokens = completion.prompt_tokens, completion.completion_tokens
+        return Usage(
+            *tokens,
+            calls=1,
+            usd=self.price.of(*tokens) if self.price else None,
+            estimated_calls=int(completion.estimated),
+            cut_replies=sum(reply.cut for reply in completion.replies),
+        )
+
+
+PROVIDERS = Registry(
+    "provider",
+    ModelSpec,
+    {
+        "openai": "mathchat.models.openai_spec:OpenAISpec",
+        "local": "mathchat.models.local:LocalSpec",
+    },
+    key="provider",
+    default="openai",
+)
+
+
+def build_model(value: Any) -> ModelSpec:
+    """A model from YAML: its name, or a mapping that may start from a `preset`."""
+    if isinstance(value, str):
+        value = {"name": value}
+    if isinstance(value, dict) and "preset" in value:
+        own = {key: item for key, item in value.items() if key != "preset"}
+        if not isinstance(value["preset"], str):
+            raise error_at(key_in(value, "preset"), "'preset' takes a name or a path.")
+        value = merge(load_mapping(find_yaml(value["preset"], "configs/models", "preset")), own)
+    return PROVIDERS.build(value)
+
+
+AnyModel = Annotated[SerializeAsAny[ModelSpec], BeforeValidator(build_model)]
+"""The type of an option that names a model."""

@@ -1,0 +1,130 @@
+"""What is sent to a model, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from mathchat.errors import InfrastructureError
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A native tool call. `arguments` is the model's JSON text, which may be malformed."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class ToolSchema:
+    """A tool as a model is told of it. `parameters` is a JSON schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn of a transcript. `speaker` names a third party, and is never sent to a model."""
+
+    role: Role
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    reasoning: str | None = None
+    speaker: str | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What calls cost. `usd` is None when any of them went to a model with no price."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    calls: int = 0
+    usd: float | None = 0.0
+    estimated_calls: int = 0
+    """Calls whose tokens are estimated from their length, because the server gave no count."""
+    cut_replies: int = 0
+    """Replies that were cut off at the token limit."""
+
+    @property
+    def tokens(self) -> int:
+        """Prompt and completion tokens together."""
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.calls + other.calls,
+            None if self.usd is None or other.usd is None else self.usd + other.usd,
+            self.estimated_calls + other.estimated_calls,
+            self.cut_replies + other.cut_replies,
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. `temperature` and `max_tokens` are final; None leaves them to the provider."""
+
+    messages: tuple[Message, ...]
+    seed: int = 0
+    n: int = 1
+    stop: tuple[str, ...] = ()
+    tools: tuple[ToolSchema, ...] = ()
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One sampled reply. `cut` says that it ran into the token limit."""
+
+    text: str
+    cut: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
+    reasoning: str | None = None
+
+    def message(self) -> Message:
+        """The reply as the assistant's turn."""
+        return Message("assistant", self.text, self.tool_calls, reasoning=self.reasoning)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A call's result: at least one reply, and fewer than `n` if the provider can't give more."""
+
+    replies: tuple[Reply, ...]
+    prompt_tokens: int
+    completion_tokens: int
+    estimated: bool = False
+    notes: tuple[str, ...] = ()
+    """What had to differ from the settings, such as a parameter that the server rejected."""
+
+
+class TransientError(InfrastructureError):
+    """A call failed in a way that trying again may mend."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        retry_after: float | None = None,
+        rate_limited: bool = False,
+        unreachable: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.rate_limited = rate_limited
+        self.unreachable = unreachable
+
+
+class Model(Protocol):
+    """A provider's connection to one model. Retries and accounting are done around it."""
+
+    async def complete(self, request: Request) -> Completion:
+        """Make one call, or raise `TransientError`, `FatalError` or `ContextLimitError`."""

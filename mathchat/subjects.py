@@ -1,0 +1,34 @@
+"""Subjects, in any spelling."""
+
+import re
+
+MATH_SUBJECTS = (
+    "Algebra",
+    "Counting & Probability",
+    "Geometry",
+    "Intermediate Algebra",
+    "Number Theory",
+    "Prealgebra",
+    "Precalculus",
+)
+_SHORT_FORMS = {
+    "counting": "countingprobability",
+    "countingprob": "countingprobability",
+    "intermalgebra": "intermediatealgebra",
+    "intalgebra": "intermediatealgebra",
+    "precalc": "precalculus",
+}
+
+
+def subject_key(subject: str) -> str:
+    """The same string for every spelling of a subject."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])And(?=[A-Z])", " ", subject).casefold())
+    key = "".join(word for word in words if word != "and")
+    return _SHORT_FORMS.get(key, key)
+
+
+def subject_name(subject: str) -> str:
+    """MATH's own name for one of its subjects; any other is only tidied."""
+    key = subject_key(subject)
+    known = (name for name in MATH_SUBJECTS if subject_key(name) == key)
+    return next(known, " ".join(subject.split()))

@@ -1,0 +1,6 @@
+# One request, no tools. Variables: problem, subject.
+system: You are a helpful assistant.
+opening: |
+  Work through this problem with care. Finish by putting your final answer in \boxed{}.
+
+  Problem: {{ problem }}

@@ -1,0 +1,25 @@
+"""Runs one method on one problem against a scripted server."""
+
+import asyncio
+
+from mathchat.attempt import Question
+from mathchat.context import Context
+from mathchat.methods import run_method
+from mathchat.methods.registry import METHODS
+from mathchat.models.spec import build_model
+from mathchat.runtime import Runtime
+from support.servers import ChatServer
+
+
+def attempt(method, respond, problem="What is 6 times 7?", *, subject="", seed=0, model=None):
+    """The attempt, and the server with the requests that it got."""
+
+    async def run(server):
+        async with Runtime() as runtime:
+            context = Context(runtime, build_model(server.model(**model or {})), seed)
+            built = METHODS.build(method)
+            await runtime.check(built, context.model)
+            return await run_method(built, Question(problem, subject), context)
+
+    with ChatServer(respond) as server:
+        return asyncio.run(run(server)), server
