@@ -1,0 +1,46 @@
+"""The sandbox: one fork server, its workers, and the sessions that use them."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from mathchat.errors import InputError
+from mathchat.sandbox.execution import Limits
+from mathchat.sandbox.pool import Pool
+from mathchat.sandbox.session import Session
+
+_DEFAULT_LIMITS = Limits()
+
+
+class Sandbox:
+    """Runs untrusted Python for any number of sessions, from any thread or event loop.
+
+    The fork server starts with the first block, and again if it dies. At most `max_workers`
+    workers live at once. `hidden` paths stay unreadable even under a folder of libraries.
+    """
+
+    def __init__(self, *, max_workers: int | None = None, hidden: Sequence[Path] = ()) -> None:
+        if max_workers is not None and max_workers < 1:
+            raise InputError(f"The sandbox's max_workers is {max_workers}. Set it to 1 or more.")
+        self._pool = Pool(max_workers, [Path(path).resolve() for path in hidden])
+
+    def session(self, seed: int = 0, limits: Limits = _DEFAULT_LIMITS) -> Session:
+        """A new, empty state. It costs nothing until it runs a block."""
+        return Session(self._pool, seed, limits)
+
+    @property
+    def live_workers(self) -> int:
+        """How many workers exist now, running or idle."""
+        return self._pool.live
+
+    async def close(self) -> None:
+        """End every process and remove every scratch file. No block runs afterwards."""
+        if server := self._pool.close():
+            await asyncio.to_thread(server.stop)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,89 @@
+"""One conversation's state: the blocks it has run, and a worker that holds their effect."""
+
+import asyncio
+from dataclasses import replace
+
+from mathchat.errors import InfrastructureError
+from mathchat.sandbox import failures
+from mathchat.sandbox.execution import Execution, Limits
+from mathchat.sandbox.jail.protocol import Block
+from mathchat.sandbox.pool import Pool
+from mathchat.sandbox.worker import Worker, WorkerLostError
+
+_MAX_CODE_CHARS = 1_000_000
+# A block that only just met its time limit must not miss it when it is replayed.
+_REPLAY_ALLOWANCE = 3
+
+
+class Session:
+    """Runs blocks one after another, each on top of the earlier ones that succeeded.
+
+    The history is the state, and a worker is only a cache of it: whenever there is none (after
+    a failure, a branch, an eviction or `close`), a new one replays the history under the same seed.
+    """
+
+    def __init__(self, pool: Pool, seed: int, limits: Limits) -> None:
+        self._pool, self._seed, self._limits = pool, seed, limits
+        self._history: list[Block] = []
+        self._lock = asyncio.Lock()
+        self._closed = False
+
+    async def run(self, code: str) -> Execution:
+        """Run a block. If it fails or is cancelled, the earlier state stands.
+
+        Raises InfrastructureError when the fault is the sandbox's or the machine's.
+        """
+        if len(code) > _MAX_CODE_CHARS:
+            return failures.failed("", failures.too_long(_MAX_CODE_CHARS))
+        self._closed = False
+        async with self._lock, self._pool.turn:
+            try:
+                return await self._run_on_worker(code)
+            except WorkerLostError:
+                pass  # Killed from outside, so the block is not to blame: it gets a new worker.
+            try:
+                return await self._run_on_worker(code)
+            except WorkerLostError as error:
+                raise InfrastructureError(f"The sandbox could not run code: {error}") from error
+
+    def remember(self, code: str, ok: bool) -> None:
+        """Add a block whose outcome is already known. It runs only if a later block needs it."""
+        if len(code) <= _MAX_CODE_CHARS and (ok or "import" in code):
+            self._history.append(Block(code, imports_only=not ok))
+
+    def branch(self) -> "Session":
+        """An independent copy of the state as it is now."""
+        copy = Session(self._pool, self._seed, self._limits)
+        copy._history = self._history.copy()
+        return copy
+
+    def close(self) -> None:
+        """Free the worker. The history stays, so the session can still be run or branched."""
+        self._closed = True
+        self._pool.evict(self)
+
+    async def _run_on_worker(self, code: str) -> Execution:
+        worker = self._pool.take(self)
+        keep = False
+        try:
+            await worker.prepare(self._seed, self._limits.memory_mb)
+            if lost := await self._catch_up(worker):
+                return lost
+            execution = await worker.run(Block(code), self._limits)
+            self.remember(code, execution.ok)
+            keep = execution.ok and not self._closed
+            return execution
+        finally:
+            self._pool.give_back(self, worker, keep=keep)
+
+    async def _catch_up(self, worker: Worker) -> Execution | None:
+        """Replay what the worker lacks. If a block now fails, drop it and tell the model."""
+        limits = replace(self._limits, cpu_seconds=self._limits.cpu_seconds * _REPLAY_ALLOWANCE)
+        for index in range(worker.blocks_run, len(self._history)):
+            block = self._history[index]
+            replayed = await worker.run(block, limits)
+            if not replayed.ok:
+                kept = [] if block.imports_only else [Block(block.code, imports_only=True)]
+                self._history[index : index + 1] = kept
+                return failures.failed(replayed.output, failures.NOT_REPEATABLE)
+        return None

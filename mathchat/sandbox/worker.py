@@ -1,0 +1,187 @@
+"""Talks to one worker. Everything that a worker sends is treated as untrusted."""
+
+import asyncio
+import codecs
+import contextlib
+import os
+import re
+import signal
+import socket
+from pathlib import Path
+
+from mathchat.errors import InfrastructureError
+from mathchat.sandbox import failures
+from mathchat.sandbox.execution import Execution, Limits
+from mathchat.sandbox.forkserver import ForkServer
+from mathchat.sandbox.jail import protocol
+from mathchat.sandbox.jail.protocol import Block, Reply
+from mathchat.sandbox.watchdog import TICK_SECONDS, Watchdog
+
+_CHUNK = 1 << 16
+# How long the fork server may stay silent. Warming takes seconds, or minutes from a network disk.
+_SERVER_TICKS = int(600 / TICK_SECONDS)
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
+
+
+class WorkerLostError(Exception):
+    """A worker ended for a reason that has nothing to do with its code."""
+
+
+class _StoppedError(Exception):
+    """The running block broke a limit. The message is the error for the model."""
+
+
+class Worker:
+    """A confined process with a socket for blocks and replies, and a pipe for what it prints."""
+
+    def __init__(self, server: ForkServer) -> None:
+        self.blocks_run = 0
+        self.grown_mb = 0
+        self._server = server
+        self._pid: int | None = None
+        self._channel, channel = socket.socketpair()
+        self._channel.setblocking(False)
+        with channel:
+            reading, writing = os.pipe()
+            self._output = os.fdopen(reading, "rb", buffering=0)
+            os.set_blocking(reading, False)
+            try:
+                self._number = server.spawn(channel.fileno(), writing)
+            finally:
+                os.close(writing)
+        self._scratch = Path(server.settings.scratch_root, str(self._number))
+        self._printed = ""
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    async def prepare(self, seed: int, memory_mb: int) -> None:
+        """Wait until a new worker is confined. One that could not be confined runs nothing."""
+        if self._pid is not None:
+            return
+        await self._send(seed, memory_mb)
+        reply = Reply.decode(await _read_from_server(self._channel))
+        if reply is None:
+            raise WorkerLostError(self._server.last_words() or "a new worker was killed")
+        if not reply.ok:
+            raise InfrastructureError(f"The sandbox could not set up a worker: {reply.text}")
+        self._pid = int(reply.text)
+
+    async def run(self, block: Block, limits: Limits) -> Execution:
+        """Run a block. After a failure the worker is of no more use."""
+        assert self._pid is not None
+        self._printed = ""
+        self._decoder.reset()
+        watchdog = Watchdog(self._pid, self._scratch, limits)
+        try:
+            await self._send(block.code, block.imports_only, float(limits.cpu_seconds))
+            reply = await self._await_reply(watchdog, limits)
+        except _StoppedError as error:
+            reply = Reply(ok=False, text=str(error))
+        printed = self._scrub(self._printed)
+        if not reply.ok:
+            return failures.failed(printed, self._scrub(reply.text))
+        self.blocks_run += 1
+        self.grown_mb = reply.grown_mb
+        return Execution(ok=True, output=printed.rstrip("\n"))
+
+    def is_quiet(self) -> bool:
+        """Whether an idle worker has neither died nor said anything since its last block."""
+        silent = _receive(self._channel) is None and self._output.read(1) is None
+        return silent and self._server.is_alive()
+
+    def end(self) -> None:
+        """Have the worker killed and its files removed."""
+        self._server.end(self._number)
+        self._channel.close()
+        self._output.close()
+
+    async def _send(self, *values: str | float) -> None:
+        # A dead worker is noticed when its reply is read.
+        with contextlib.suppress(ConnectionError, TimeoutError):
+            async with asyncio.timeout(_SERVER_TICKS * TICK_SECONDS):
+                loop = asyncio.get_running_loop()
+                await loop.sock_sendall(self._channel, protocol.encode(*values))
+
+    async def _await_reply(self, watchdog: Watchdog, limits: Limits) -> Reply:
+        received = b""
+        while not received.endswith(protocol.END):
+            pipe = [] if self._output.closed else [self._output.fileno()]
+            await _readable(self._channel.fileno(), *pipe)
+            chunk = _receive(self._channel)
+            self._collect_output(limits)
+            if chunk == b"":
+                raise _StoppedError(await self._cause_of_silence(limits))
+            received += chunk or b""
+            if len(received) > _CHUNK:
+                raise _StoppedError(failures.BROKE_CHANNEL)
+            if not chunk and (breach := watchdog.check()):
+                raise _StoppedError(breach)
+        if breach := watchdog.check_files():
+            raise _StoppedError(breach)
+        return Reply.decode(received) or Reply(ok=False, text=failures.BROKE_CHANNEL)
+
+    def _collect_output(self, limits: Limits) -> None:
+        while not self._output.closed and (chunk := self._output.read(_CHUNK)) is not None:
+            if not chunk:
+                self._output.close()
+            self._printed += self._decoder.decode(chunk)
+            if len(self._printed) > limits.output_chars:
+                self._printed = self._printed[: limits.output_chars]
+                raise _StoppedError(failures.flooded(limits))
+
+    async def _cause_of_silence(self, limits: Limits) -> str:
+        try:
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                ours.setblocking(False)
+                self._server.end(self._number, theirs.fileno())
+                theirs.close()
+                report = await _read_from_server(ours)
+        except OSError as error:
+            raise WorkerLostError(str(error)) from error
+        if not report:
+            raise WorkerLostError("the fork server died")
+        status = protocol.decode_status(report)
+        if status == -signal.SIGKILL:
+            raise WorkerLostError("its worker was killed, perhaps for lack of memory")
+        return failures.ended(status, limits)
+
+    def _scrub(self, text: str) -> str:
+        """Remove what differs from one run or machine to the next."""
+        text = text.replace(str(self._scratch), "/scratch")
+        for folder in sorted(self._server.settings.import_path, key=len, reverse=True):
+            text = text.replace(f"{folder}/", "")
+        return _ADDRESS.sub("", text).replace("\0", "\ufffd")
+
+
+def _receive(source: socket.socket) -> bytes | None:
+    """What has arrived: None for nothing yet, and no bytes if the other end has closed."""
+    try:
+        return source.recv(_CHUNK)
+    except BlockingIOError:
+        return None
+    except ConnectionError:
+        return b""
+
+
+async def _read_from_server(source: socket.socket) -> bytes:
+    """One short message, written before any untrusted code could interfere with it."""
+    for _ in range(_SERVER_TICKS):
+        await _readable(source.fileno())
+        if (message := _receive(source)) is not None:
+            return message
+    raise InfrastructureError("The sandbox's fork server does not answer.")
+
+
+async def _readable(*descriptors: int) -> None:
+    """Wait until one of the descriptors can be read, or for one tick."""
+    loop = asyncio.get_running_loop()
+    woken = asyncio.Event()
+    timer = loop.call_later(TICK_SECONDS, woken.set)
+    try:
+        for descriptor in descriptors:
+            loop.add_reader(descriptor, woken.set)
+        await woken.wait()
+    finally:
+        timer.cancel()
+        for descriptor in descriptors:
+            loop.remove_reader(descriptor)
