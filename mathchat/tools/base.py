@@ -1,0 +1,46 @@
+"""What a tool is."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mathchat.context import Context
+from mathchat.models.types import ToolSchema
+from mathchat.sandbox import Limits
+from mathchat.tools.identity import Fingerprinted
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What goes back to the model. If not `ok`, the query was at fault and `output` says how."""
+
+    ok: bool
+    output: str
+
+
+class ArgumentError(Exception):
+    """A call's arguments don't fit the tool's schema."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """One thing that a model can call. Most tools offer one, and an MCP server several."""
+
+    schema: ToolSchema
+    run: Callable[[dict[str, Any], Context], Awaitable[ToolResult]]
+    aliases: tuple[str, ...] = ()
+    """Further fence names that it answers."""
+    replayed: bool = False
+    """Whether it journals its own work through the context, and so runs again on resume."""
+    stateful: bool = False
+    """Whether a call sees the effects of earlier ones, so that calls must run in order."""
+
+
+class Tool(Fingerprinted):
+    """An entry of a tool list. A subclass's fields are its options in YAML."""
+
+    kind: str = ""
+
+    async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
+        """What the tool offers to one conversation."""
+        raise NotImplementedError

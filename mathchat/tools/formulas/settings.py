@@ -1,0 +1,112 @@
+"""The options that the lookup tool and the hints in a prompt share."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field, field_validator
+
+from mathchat.config import Prompt
+from mathchat.config.places import error_at, path_from
+from mathchat.journal import digest
+from mathchat.runtime import Runtime
+from mathchat.tools.formulas.embeddings import Embeddings, default_embeddings
+from mathchat.tools.formulas.library import Formula, load_library
+from mathchat.tools.identity import Fingerprinted
+
+if TYPE_CHECKING:
+    from mathchat.tools.formulas.index import Index
+
+_KEYWORDS_NOTICE = (
+    "Formulas are searched by keywords, which finds fewer. To search by meaning, run "
+    "pip install \".[embeddings]\" where its model can be downloaded, or set 'embeddings'."
+)
+
+
+class FormulaPrompt(Prompt):
+    """How formulas are shown: before a problem, and as the lookup tool's result."""
+
+    default = "formulas"
+    variables = frozenset({"formulas", "by_keywords"})
+    variables_in = {
+        "hints": frozenset({"problem"}),
+        "topic": frozenset({"name"}),
+        "nothing": frozenset({"topics"}),
+    }
+    must_show = {"hints": "problem"}
+
+    listing: str
+    hints: str
+    found: str
+    topic: str
+    nothing: str
+
+
+class FormulaSearch(Fingerprinted):
+    """Which formulas are searched, how, and how many are shown."""
+
+    # The formulas themselves are the fingerprint, so their files may move.
+    operational = frozenset({"library"})
+
+    k: int = Field(default=3, gt=0, le=50)
+    library: tuple[Path, ...] = ()
+    """The user's YAML files of further formulas."""
+    bundled: bool = True
+    embeddings: Embeddings | None = Field(default_factory=default_embeddings)
+    """None searches by keywords. The default is settled on loading, so a run can't mix the two."""
+    prompt: FormulaPrompt = Field(default_factory=FormulaPrompt.standard)
+
+    @field_validator("library", mode="before")
+    @classmethod
+    def _anchor_paths(cls, value: Any) -> Any:
+        names = [value] if isinstance(value, str | Path) else value
+        if not isinstance(names, list | tuple):
+            return value
+        return [_existing(name) if isinstance(name, str) else name for name in names]
+
+    @field_validator("embeddings", mode="before")
+    @classmethod
+    def _name_as_model(cls, value: Any) -> Any:
+        if value is False or value in ("none", "keywords"):
+            return None
+        return {"name": value} if isinstance(value, str) else value
+
+    def formulas(self) -> list[Formula]:
+        """The whole library."""
+        return load_library(self.library, with_bundled=self.bundled)
+
+    def fingerprint(self) -> object:
+        return digest(self.formulas())
+
+    async def check(self, runtime: Runtime) -> None:
+        await self.index(runtime)
+
+    async def index(self, runtime: Runtime) -> "Index":
+        """The searchable library, which is built once for a runtime."""
+
+        @asynccontextmanager
+        async def build() -> AsyncIterator["Index"]:
+            from mathchat.tools.formulas.index import Index
+
+            if self.embeddings is None and "embeddings" not in self.model_fields_set:
+                logging.getLogger(__name__).warning(_KEYWORDS_NOTICE)
+            embedder = await self.embeddings.open(runtime) if self.embeddings else None
+            yield await Index.build(await asyncio.to_thread(self.formulas), embedder)
+
+        key = ("formulas", self.library, self.bundled, self.embeddings)
+        return await runtime.shared(key, build)
+
+    def show(self, key: str, formulas: list[Formula], **values: object) -> str:
+        """One of the prompt's texts, with these formulas."""
+        by_keywords = self.embeddings is None
+        return self.prompt.render(key, formulas=formulas, by_keywords=by_keywords, **values)
+
+
+def _existing(name: str) -> Path:
+    path = path_from(name)
+    if not path.is_file():
+        raise error_at(name, f"there is no formula file {path}. Check the path.")
+    return path

@@ -1,0 +1,32 @@
+"""Python in the sandbox, with state that lasts for a conversation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from mathchat.context import Context
+from mathchat.recorded_session import RecordedSession
+from mathchat.sandbox import Limits
+from mathchat.tools.base import Action, Tool, ToolResult
+from mathchat.tools.functions import action_from
+
+
+class Python(Tool):
+    """Run Python in the sandbox, on the state that earlier blocks left."""
+
+    async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
+        action = action_from(_Notebook(context.session(limits)).python)
+        return [replace(action, aliases=("py", "python3", "py3"), replayed=True, stateful=True)]
+
+
+@dataclass(frozen=True)
+class _Notebook:
+    session: RecordedSession
+
+    async def python(self, code: Annotated[str, "The code to run."]) -> ToolResult:
+        """Run Python and return what it prints. SymPy, NumPy and SciPy can be imported.
+
+        Variables last from one call to the next. There is no network and no keyboard input.
+        """
+        execution = await self.session.run(code)
+        return ToolResult(execution.ok, execution.output)

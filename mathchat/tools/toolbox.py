@@ -1,0 +1,142 @@
+"""The tools of one conversation. Each call is journalled once and counted as one query."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from mathchat.config import Prompt
+from mathchat.context import Context
+from mathchat.errors import InputError
+from mathchat.models.types import ToolCall, ToolSchema
+from mathchat.runtime import together
+from mathchat.sandbox import Limits
+from mathchat.tools import arguments
+from mathchat.tools.base import Action, ArgumentError, Tool, ToolResult
+
+_EXPLAINED_BY_PROMPTS = ("python", "wolfram")
+
+
+class ToolboxPrompt(Prompt):
+    """How to write fenced queries, and the answers to calls that can't be made."""
+
+    default = "toolbox"
+    variables_in = {
+        "fence_guide": frozenset({"tools"}),
+        "unknown_tool": frozenset({"name", "names"}),
+        "bad_arguments": frozenset({"name", "fault"}),
+    }
+
+    fence_guide: str
+    unknown_tool: str
+    bad_arguments: str
+
+
+class Toolbox:
+    """Answers fenced queries and native calls. Await one at a time, or use `call_all`."""
+
+    def __init__(self, actions: Sequence[Action], context: Context, prompt: ToolboxPrompt) -> None:
+        self._context = context
+        self._prompt = prompt
+        self._actions: dict[str, Action] = {}
+        for action in actions:
+            if self._actions.setdefault(action.schema.name.lower(), action) is not action:
+                raise InputError(
+                    f"Two tools are called '{action.schema.name}'. Remove one from the tool "
+                    "list, or leave it out of an MCP server's with 'only'."
+                )
+        aliases = {alias: action for action in actions for alias in action.aliases}
+        self._by_name = aliases | self._actions
+
+    @property
+    def languages(self) -> frozenset[str]:
+        """The fence names that `query` answers, in lower case."""
+        return frozenset(self._by_name)
+
+    @property
+    def schemas(self) -> tuple[ToolSchema, ...]:
+        """The tools as native calling describes them."""
+        return tuple(action.schema for action in self._actions.values())
+
+    @property
+    def guide(self) -> str:
+        """How to query each tool other than python and wolfram by a fence. Empty if none."""
+        tools = [schema for schema in self.schemas if schema.name not in _EXPLAINED_BY_PROMPTS]
+        return self._prompt.render("fence_guide", tools=tools) if tools else ""
+
+    async def query(self, language: str, body: str) -> ToolResult:
+        """Answer a fenced query, whose body is the first argument or a JSON object of them."""
+        return await self._answer(language, body, arguments.from_fence, self._context)
+
+    async def call(self, name: str, json_arguments: str) -> ToolResult:
+        """Answer a native call. An unknown tool or malformed arguments give a failed result."""
+        return await self._answer(name, json_arguments, _from_call, self._context)
+
+    async def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
+        """Answer the calls of the transcript's last turn at once. Stateful ones keep their order."""
+        results: dict[int, ToolResult] = {}
+
+        async def run(indices: list[int]) -> None:
+            for index in indices:
+                own = self._context.child(f"call{len(self._context.transcript)}.{index}")
+                call = calls[index]
+                results[index] = await self._answer(call.name, call.arguments, _from_call, own)
+
+        stateful = [i for i, call in enumerate(calls) if self._is_stateful(call.name)]
+        alone = [[index] for index in range(len(calls)) if index not in stateful]
+        await together(run(indices) for indices in (stateful, *alone))
+        return [results[index] for index in range(len(calls))]
+
+    def _is_stateful(self, name: str) -> bool:
+        action = self._by_name.get(name.lower())
+        return action is not None and action.stateful
+
+    async def _answer(
+        self, name: str, text: str, read: Callable[[str, ToolSchema], Any], context: Context
+    ) -> ToolResult:
+        action = self._by_name.get(name.lower())
+
+        async def produce() -> ToolResult:
+            if action is None:
+                return self._refusal("unknown_tool", name, names=[s.name for s in self.schemas])
+            try:
+                return await action.run(read(text, action.schema), context)
+            except ArgumentError as fault:
+                return self._refusal("bad_arguments", name, fault=str(fault))
+
+        if action is None or not action.replayed:
+            result = await context.recorded([name, text], ToolResult, produce)
+        else:
+            result = await produce()
+            if action.stateful and not isinstance(result, _Refusal):
+                return result  # Its session has counted it.
+        context.count_query(result.ok)
+        return result
+
+    def _refusal(self, key: str, name: str, **values: object) -> ToolResult:
+        return _Refusal(False, self._prompt.render(key, name=name, **values))
+
+
+class _Refusal(ToolResult):
+    """The answer to a call that never reached a tool."""
+
+
+@asynccontextmanager
+async def open_toolbox(
+    tools: Iterable[Tool],
+    context: Context,
+    limits: Limits | None = None,
+    prompt: ToolboxPrompt | None = None,
+) -> AsyncIterator[Toolbox]:
+    """The toolbox of one conversation. Its sandbox is freed when `context` closes."""
+    actions = [a for tool in tools for a in await tool.actions(context, limits or Limits())]
+    yield Toolbox(actions, context, prompt or _standard_prompt())
+
+
+def _from_call(text: str, _schema: ToolSchema) -> dict[str, Any]:
+    return arguments.from_json(text)
+
+
+@cache
+def _standard_prompt() -> ToolboxPrompt:
+    return ToolboxPrompt.standard()
