@@ -1,0 +1,101 @@
+"""The SQLite file of a run: its schema, its format version, and what can go wrong with it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from mathchat.errors import FatalError, InputError, MathChatError
+
+FILE_NAME = "run.sqlite"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"MChT")
+_KEY = "model TEXT, method TEXT, problem_id TEXT, sample INTEGER"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE notes (note TEXT PRIMARY KEY);
+CREATE TABLE settings (kind TEXT, label TEXT, identity TEXT NOT NULL, PRIMARY KEY (kind, label));
+CREATE TABLE problems (id TEXT PRIMARY KEY, position INTEGER, problem TEXT NOT NULL);
+CREATE TABLE calls (
+    {_KEY}, position TEXT, digest TEXT, kind TEXT NOT NULL, called TEXT, paid INTEGER NOT NULL,
+    prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL, usd REAL,
+    result TEXT NOT NULL,
+    PRIMARY KEY (model, method, problem_id, sample, position, digest)
+);
+CREATE TABLE attempts (
+    {_KEY}, grade TEXT, override TEXT, attempt TEXT NOT NULL,
+    PRIMARY KEY (model, method, problem_id, sample)
+);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def connect(path: Path, *, write: bool) -> sqlite3.Connection:
+    """Open a store that is sound and of a known format. A writer creates one that is missing."""
+    mode = "rwc" if write else "ro"
+    with explained(path):
+        connection = sqlite3.connect(
+            f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=30
+        )
+        try:
+            _prepare(connection, path, write)
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def _prepare(connection: sqlite3.Connection, path: Path, write: bool) -> None:
+    def value(query: str) -> object:
+        return connection.execute(query).fetchone()[0]
+
+    if value("SELECT count(*) FROM sqlite_master") == 0:
+        if not write:
+            raise InputError(f"{path}: this store is empty. Start it with 'mathchat run'.")
+        connection.executescript(_SCHEMA)
+    version = int(str(value("PRAGMA user_version")))
+    if value("PRAGMA application_id") != _APPLICATION_ID or version < 1:
+        raise InputError(f"{path}: this is not a MathChat store. Choose another folder.")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: its format version is {version}, newer than the {FORMAT_VERSION} that this "
+            "MathChat reads. Upgrade MathChat. The store was not changed."
+        )
+    if (finding := value("PRAGMA quick_check(1)")) != "ok":
+        raise sqlite3.DatabaseError(" ".join(str(finding).split()))
+    if write:
+        # Each commit reaches the system at once, so it outlives kill -9, and readers don't block.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns a failure of the store into a message for the user."""
+    try:
+        yield
+    except (sqlite3.Error, ValidationError) as error:
+        raise _explain(path, error) from None
+
+
+def _explain(path: Path, error: Exception) -> MathChatError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return FatalError(
+            f"{path}: can't write ({error}); the disk may be full. What was stored is safe. "
+            "Free some space, then run the same command again."
+        )
+    if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
+        return InputError(f"{path}: can't open it ({error}). Check the folder's permissions.")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return FatalError(f"{path}: another program has it locked. Close that, and try again.")
+    cause = "a record is unreadable" if isinstance(error, ValidationError) else error
+    return InputError(
+        f"{path}: the store is damaged ({cause}), and was left as it is. Restore a backup, "
+        "try sqlite3's .recover on a copy, or start again in another folder with --out."
+    )

@@ -1,0 +1,171 @@
+"""Writing a run. Every write is committed before the method returns."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from mathchat.journal import Entry, Slot
+from mathchat.models import Usage
+from mathchat.models.spec import Price
+from mathchat_eval.records import Key, Manifest, Problem, Record
+from mathchat_eval.store.codec import RECORD_COLUMNS, encode, record_row, row_record
+from mathchat_eval.store.database import FILE_NAME, connect, explained
+from mathchat_eval.store.lock import locked
+from mathchat_eval.store.reader import read_manifest, read_problems, read_spent
+
+_IS_KEY = "model = ? AND method = ? AND problem_id = ? AND sample = ?"
+_PAGE = 500
+
+
+class Store:
+    """A run's store, open for writing. A second writer on the same folder is refused."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        with ExitStack() as stack:
+            stack.enter_context(locked(folder))
+            self._connection = connect(self._path, write=True)
+            self._unlock = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Back to a single file, which can be copied, or read from a read-only folder.
+        with self._unlock, suppress(sqlite3.Error):
+            try:
+                self._connection.execute("PRAGMA busy_timeout = 0")
+                self._connection.execute("PRAGMA journal_mode = DELETE")
+            finally:
+                self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All the writes inside, or none."""
+        self._run("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            with suppress(sqlite3.Error):
+                self._connection.execute("ROLLBACK")
+            raise
+        self._run("RELEASE part")
+
+    def manifest(self) -> Manifest | None:
+        """The manifest, if a plan has been stored."""
+        with explained(self._path):
+            return read_manifest(self._connection)
+
+    def problems(self) -> dict[str, Problem]:
+        """Every problem that has been planned here, by id."""
+        with explained(self._path):
+            return read_problems(self._connection)
+
+    def spent(self) -> Usage:
+        """The paid calls together."""
+        with explained(self._path):
+            return read_spent(self._connection)
+
+    def save_plan(self, manifest: Manifest, problems: Sequence[Problem]) -> None:
+        """Make this the plan. What earlier plans stored is kept."""
+        with self.transaction():
+            self.save_meta("manifest", encode(manifest))
+            self._run("UPDATE problems SET position = NULL")
+            for position, problem in enumerate(problems):
+                self._run(
+                    "REPLACE INTO problems VALUES (?,?,?)", problem.id, position, encode(problem)
+                )
+
+    def meta(self, name: str) -> str | None:
+        """The text saved under `name`."""
+        return self._text("SELECT value FROM meta WHERE name = ?", name)
+
+    def save_meta(self, name: str, value: str) -> None:
+        """Save a text under `name`."""
+        self._run("REPLACE INTO meta VALUES (?,?)", name, value)
+
+    def identity(self, kind: str, label: str) -> str | None:
+        """The settings, as JSON, that the stored work of a model or method was done under."""
+        return self._text("SELECT identity FROM settings WHERE kind = ? AND label = ?", kind, label)
+
+    def save_identity(self, kind: str, label: str, identity: str) -> None:
+        """Save the settings that work will be done under."""
+        self._run("REPLACE INTO settings VALUES (?,?,?)", kind, label, identity)
+
+    def worked_on(self, column: Literal["model", "method", "problem_id"]) -> set[str]:
+        """The models, methods or problems that have a stored call or a scored attempt."""
+        query = (
+            f"SELECT {column} FROM calls UNION SELECT {column} FROM attempts WHERE grade NOTNULL"
+        )
+        return {value for (value,) in self._run(query)}
+
+    def add_note(self, note: str) -> None:
+        """Record something that the report's reader should know, once."""
+        self._run("INSERT OR IGNORE INTO notes VALUES (?)", note)
+
+    def result(self, key: Key, slot: Slot) -> str | None:
+        """What a call of an attempt returned."""
+        query = f"SELECT result FROM calls WHERE {_IS_KEY} AND position = ? AND digest = ?"
+        return self._text(query, *key, slot.position, slot.digest)
+
+    def results(self, key: Key) -> dict[Slot, str]:
+        """What all the calls of an attempt returned."""
+        query = f"SELECT position, digest, kind, result FROM calls WHERE {_IS_KEY}"
+        return {Slot(*slot): result for *slot, result in self._run(query, *key)}
+
+    def save_call(self, key: Key, entry: Entry, *, paid: bool) -> None:
+        """Keep a model call or a tool result."""
+        slot, usage = entry.slot, entry.usage
+        self._run(
+            "INSERT OR IGNORE INTO calls VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+            *(*key, slot.position, slot.digest, slot.kind, entry.model, paid),
+            *(usage.prompt_tokens, usage.completion_tokens, usage.usd, entry.result),
+        )
+
+    def reprice(self, called: str, price: Price | None) -> None:
+        """Put another price on the stored calls to a model, and on their attempts."""
+        rates = (price.of(1, 0), price.of(0, 1)) if price else (None, None)
+        cost = "prompt_tokens * ? + completion_tokens * ?"
+        self._run(f"UPDATE calls SET usd = {cost} WHERE called = ?", *rates, called)
+        self._run(
+            """UPDATE attempts SET attempt = json_set(attempt, '$.usage.usd', sums.usd) FROM (
+                SELECT model, method, problem_id, sample,
+                    iif(count(usd) = count(*), total(usd), NULL) AS usd
+                FROM calls GROUP BY 1, 2, 3, 4 HAVING max(called IS ?)
+            ) AS sums WHERE (sums.model, sums.method, sums.problem_id, sums.sample)
+                = (attempts.model, attempts.method, attempts.problem_id, attempts.sample)""",
+            called,
+        )
+
+    def is_scored(self, key: Key) -> bool:
+        """Whether an attempt has a verdict, and so must not run again."""
+        return self._text(f"SELECT grade FROM attempts WHERE {_IS_KEY}", *key) is not None
+
+    def save_record(self, record: Record) -> None:
+        """Keep a finished attempt, in place of any with the same key."""
+        self._run(
+            f"INSERT INTO attempts ({RECORD_COLUMNS}) VALUES (?,?,?,?,?,?,?) "
+            "ON CONFLICT DO UPDATE SET "
+            "grade = excluded.grade, override = excluded.override, attempt = excluded.attempt",
+            *record_row(record),
+        )
+
+    def records(self) -> Iterator[Record]:
+        """Every stored attempt. They are read in pages, so each may be saved again meanwhile."""
+        query = f"SELECT rowid, {RECORD_COLUMNS} FROM attempts WHERE rowid > ? ORDER BY 1 LIMIT ?"
+        last = 0
+        while rows := self._run(query, last, _PAGE):
+            last = rows[-1][0]
+            with explained(self._path):
+                page = [row_record(row[1:]) for row in rows]
+            yield from page
+
+    def _run(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        with explained(self._path):
+            return self._connection.execute(query, values).fetchall()
+
+    def _text(self, query: str, *values: object) -> str | None:
+        rows = self._run(query, *values)
+        return rows[0][0] if rows else None
