@@ -1,0 +1,19 @@
+"""Problems with their gold answers, from the hub, a file or a folder."""
+
+from mathchat_eval.datasets.examples import ExamplePool, load_examples
+from mathchat_eval.datasets.formats import read_rows
+from mathchat_eval.datasets.loading import Dataset, load_dataset
+from mathchat_eval.datasets.presets import bundled_sources
+from mathchat_eval.datasets.rows import Row
+from mathchat_eval.datasets.spec import DatasetSpec
+
+__all__ = [
+    "Dataset",
+    "DatasetSpec",
+    "ExamplePool",
+    "Row",
+    "bundled_sources",
+    "load_dataset",
+    "load_examples",
+    "read_rows",
+]

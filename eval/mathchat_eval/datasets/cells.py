@@ -1,0 +1,51 @@
+"""Reading single values: text, levels and drawings."""
+
+import re
+
+MAX_CHARACTERS = 100_000
+
+_LEVEL = re.compile(r"(?:level|lvl|l)?[\s_:-]*?\+?([0-9]{1,4})(?:[.,]0+)?", re.IGNORECASE)
+_NO_VALUE = re.compile(r"|n/a|#n/a|nan|null|tbd|\\N|\?+|[-–—]+|#[A-Z/0]+[!?]", re.IGNORECASE)
+# In JSON, the start of \boxed, \frac, \times or \right written with one backslash is an escape.
+_MANGLED_LATEX = re.compile(r"[\b]|\f(?=[a-z])|\t(?=imes|ext\w*\{|heta|frac)|\r(?=ight)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DRAWING = re.compile(r"\[asy\](?:(?!\[asy\]).)*?\[/asy\]", re.DOTALL | re.IGNORECASE)
+
+
+class BadRowError(Exception):
+    """What is wrong with a row, and the fix. Whoever catches it adds the row's place."""
+
+
+def read_cell(value: object, column: str) -> str:
+    """A value as trimmed text, which is empty where there is no value."""
+    if isinstance(value, list) and len(value) <= 1:
+        value = value[0] if value else None
+    if isinstance(value, list | dict):
+        raise BadRowError(f"'{column}' holds several values. Write it as one text.")
+    text = "" if value is None else str(value)
+    if len(text) > MAX_CHARACTERS:
+        raise BadRowError(f"'{column}' is over {MAX_CHARACTERS:,} characters. Shorten it.")
+    if _MANGLED_LATEX.search(text):
+        raise BadRowError(
+            f"'{column}' has a control code where LaTeX was meant. "
+            r"In JSON, write each backslash twice, as in \\frac."
+        )
+    if _SURROGATE.search(text):
+        raise BadRowError(f"'{column}' holds half of a Unicode character. Type it again.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip().strip("\u200b\ufeff")
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is empty or stands for a gap, as `N/A` and `#VALUE!` do."""
+    return _NO_VALUE.fullmatch(text) is not None
+
+
+def read_level(text: str) -> int | None:
+    """The number in `Level 5`, `5` or `5.0`."""
+    match = _LEVEL.fullmatch(text.strip())
+    return int(match[1]) if match else None
+
+
+def cut_drawings(text: str) -> str:
+    """`text` without its `[asy]` drawings."""
+    return _DRAWING.sub("", text).strip()

@@ -1,0 +1,55 @@
+"""What was left out or looked doubtful while the data loaded."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from mathchat.errors import InputError
+
+MAX_LISTED = 10
+
+
+class Findings:
+    """Gathers bad rows and doubts, so that one message or one note can list them all."""
+
+    def __init__(self) -> None:
+        self.bad_rows: list[str] = []
+        self._doubts: dict[str, list[str]] = {}
+        self._remarks: list[str] = []
+
+    def bad_row(self, message: str) -> None:
+        """Record a row that can't be used. `message` begins with its place."""
+        self.bad_rows.append(message)
+
+    def doubt(self, kind: str, item: str) -> None:
+        """Record one more `item`, such as a row's place, for the note that begins with `kind`."""
+        self._doubts.setdefault(kind, []).append(item)
+
+    def remark(self, note: str) -> None:
+        """Record a note about the data as a whole."""
+        self._remarks.append(note)
+
+    def refuse_bad_rows(self) -> None:
+        """Raise `InputError` if there were any."""
+        if self.bad_rows:
+            listing = listed(self.bad_rows, "\n")
+            advice = "To go on without such rows, set 'skip_bad_rows: true' under 'dataset'."
+            raise InputError(f"{listing}\n{advice}")
+
+    def notes(self, root: Path | None) -> tuple[str, ...]:
+        """The notes, which are published, with paths given from the folder that holds `root`."""
+        notes = list(self._remarks)
+        if self.bad_rows:
+            notes.append(f"Bad rows left out ({len(self.bad_rows)}): {listed(self.bad_rows, ' ')}")
+        for kind, items in self._doubts.items():
+            notes.append(f"{kind} ({len(items)}): {listed(items, '; ').removesuffix('.')}.")
+        if root is None or root.parent == Path(root.anchor):
+            return tuple(notes)
+        return tuple(note.replace(f"{root.parent}{os.sep}", "") for note in notes)
+
+
+def listed(items: Iterable[object], separator: str = ", ", most: int = MAX_LISTED) -> str:
+    """The first few of `items`, and how many more there are."""
+    texts = [str(item) for item in items]
+    more = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
+    return separator.join(texts[:most] + more)

@@ -1,0 +1,78 @@
+"""Finding an entry's gold answer, and noticing where it can't be trusted."""
+
+import re
+
+from mathchat.answers import extract_gold, gold_fault, grade_answer, has_box
+from mathchat_eval.datasets.cells import BadRowError
+from mathchat_eval.datasets.entries import Entry
+
+_GSM8K_ANSWER = re.compile(r"(?<!#)####(?!#)[ \t]*([^\n#]*)\Z")
+_GSM8K_SUM = re.compile(r"<<[^<>]*>>")
+_PROSE = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}\s+[A-Za-z]{2,}|\n")
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d\d?([/.])\d\d?\2(19|20)\d\d"
+    r"|(19|20)\d\d-\d\d-\d\d([ T]00:00:00)?"
+)
+_SHORTENED = re.compile(r"-?\d[.,]\d+E\+\d\d")
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
+
+
+def read_gold(entry: Entry) -> tuple[str, str]:
+    """The gold answer, and the worked solution where there is one."""
+    answer, solution = entry.answer, entry.solution
+    if _is_worked(answer):
+        answer, solution = "", answer
+    gold = answer or _stated_in(solution, entry.text)
+    if not gold and not _PROSE.search(solution) and re.search(r"\d", solution):
+        return solution, ""
+    if not gold:
+        raise BadRowError(
+            r"no gold answer. Give it in an 'answer' column, or in the solution in \boxed{}."
+        )
+    return gold, entry.solution or solution
+
+
+def check_gold(gold: str, problem: str) -> None:
+    """Raise `BadRowError` if no reply could be graded against `gold`."""
+    if _DATE.fullmatch(gold) and not re.search(r"\bdate\b", problem, re.IGNORECASE):
+        raise BadRowError(
+            f"the answer '{gold}' is a date, which a spreadsheet makes of a fraction. "
+            "Format the column as text, and type the answer again."
+        )
+    if fault := gold_fault(gold, problem):
+        raise BadRowError(f"the gold answer '{gold:.60}' can't be read: {fault}. Rewrite it.")
+
+
+def doubt_about(gold: str, entry: Entry) -> str | None:
+    """Why a gold that can be read may still not be what was meant."""
+    if _SHORTENED.fullmatch(gold):
+        return "Answers that a spreadsheet may have rounded, such as 1.23E+11"
+    if _DECIMAL_COMMA.fullmatch(entry.answer):
+        return "Answers such as 0,5 are read as lists; for a decimal, write 0.5"
+    stated = entry.answer and _stated_in(entry.solution, entry.text)
+    if stated and stated != gold:
+        verdict = grade_answer(gold, stated, problem=entry.text).verdict
+        if verdict == "wrong":
+            return "The answer column was used, though the solution ends in another answer"
+    return None
+
+
+def boxed_solution(solution: str, gold: str) -> str:
+    """A solution that ends as a reply is asked to, with the answer in a box."""
+    if _GSM8K_ANSWER.search(solution):
+        solution = _GSM8K_SUM.sub("", _GSM8K_ANSWER.sub("", solution)).strip()
+    return solution if has_box(solution) else f"{solution}\n$\\boxed{{{gold.strip('$')}}}$".strip()
+
+
+def _is_worked(answer: str) -> bool:
+    """Whether the answer column holds a whole solution, as GSM8K's does."""
+    if "\\boxed" in answer or _GSM8K_ANSWER.search(answer):
+        return True
+    return bool(_PROSE.search(answer) and extract_gold(answer))
+
+
+def _stated_in(solution: str, problem: str) -> str | None:
+    if not has_box(solution) and (marked := _GSM8K_ANSWER.search(solution)):
+        return marked[1].strip()
+    return extract_gold(solution, problem)

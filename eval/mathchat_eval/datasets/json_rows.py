@@ -1,0 +1,150 @@
+"""Rows of JSON text: an object a line, a list of objects, or such a list inside an object."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from mathchat_eval.datasets.rows import Number, OnFault, Row, column_key, refuse
+
+MAX_DEPTH = 100
+
+_GAP = re.compile(r"[\s\ufeff\x1e,]*")
+_COLON = re.compile(r"\s*:\s*")
+_ROW_START = re.compile(r"^\{", re.MULTILINE)
+
+
+class _Value(NamedTuple):
+    """A JSON value with its offset in the text and, inside an object, its key."""
+
+    start: int
+    data: Any
+    key: str = ""
+
+
+def json_rows(text: str, source: str, header: Collection[str], on_fault: OnFault) -> Iterator[Row]:
+    """The rows of `text`. An object with one of the `header` keys is a row, never a wrapper."""
+    reader = _Reader(text, source, on_fault)
+    names = {column_key(name) for name in header}
+    values = list(reader.top_values())
+    if len(values) == 1:
+        values = reader.unwrap(values[0], names)
+    for value in values:
+        line = reader.line_at(value.start)
+        place = f"{source}, line {line}"
+        if not isinstance(value.data, dict):
+            on_fault(f'{place}: expected an object such as {{"name": "value"}}. Mend this row.')
+        elif _too_deep(value.data):
+            on_fault(f"{place}: nested over {MAX_DEPTH} levels deep. Flatten it.")
+        elif any(item not in (None, "") for item in value.data.values()):
+            yield Row(line, value.data, place)
+
+
+class _Reader:
+    """Decodes values one at a time, because `json.loads` doesn't say where each one stood."""
+
+    def __init__(self, text: str, source: str, on_fault: OnFault) -> None:
+        self.text = text
+        self.source = source
+        self.on_fault = on_fault
+        self.offset, self.line = 0, 1
+        self.decode = json.JSONDecoder(
+            parse_int=Number,
+            parse_float=Number,
+            parse_constant=lambda name: None if name == "NaN" else name,
+            object_pairs_hook=_without_repeats,
+            strict=False,
+        ).raw_decode
+
+    def line_at(self, offset: int) -> int:
+        if offset < self.offset:
+            self.offset, self.line = 0, 1
+        self.line += self.text.count("\n", self.offset, offset)
+        self.offset = offset
+        return self.line
+
+    def skip(self, pattern: re.Pattern[str], offset: int) -> int:
+        gap = pattern.match(self.text, offset)
+        return gap.end() if gap else offset
+
+    def top_values(self) -> Iterator[_Value]:
+        offset = 0
+        while (start := self.skip(_GAP, offset)) < len(self.text):
+            try:
+                data, offset = self.decode(self.text, start)
+            except (ValueError, RecursionError) as error:
+                offset = self.pass_over(start, error)
+            else:
+                yield _Value(start, data)
+
+    def pass_over(self, start: int, error: Exception) -> int:
+        """Reports a value that can't be decoded, and returns where the next row begins."""
+        after = _ROW_START.search(self.text, start + 1)
+        end = after.start() if after else len(self.text)
+        one_line = "\n" not in self.text[start:end].strip()
+        at = error.pos if isinstance(error, json.JSONDecodeError) and not one_line else start
+        message = f"{self.source}, line {self.line_at(at)}: {_explain(error)}"
+        # Past a fault in a value of many lines, there is no telling how many rows were lost.
+        (self.on_fault if one_line and self.text[start] != "[" else refuse)(message)
+        return end
+
+    def members(self, parent: _Value) -> Iterator[_Value]:
+        offset, key = parent.start + 1, ""
+        for _ in parent.data:
+            start = self.skip(_GAP, offset)
+            if isinstance(parent.data, dict):
+                key, offset = self.decode(self.text, start)
+                start = self.skip(_COLON, offset)
+            data, offset = self.decode(self.text, start)
+            yield _Value(start, data, key)
+
+    def unwrap(self, value: _Value, names: set[str]) -> list[_Value]:
+        """The rows in a file's only value."""
+        if isinstance(value.data, list):
+            return list(self.members(value))
+        if not isinstance(value.data, dict) or names & set(map(column_key, value.data)):
+            return [value]
+        members = list(self.members(value))
+        lists = [it for it in members if isinstance(it.data, list) and _all_objects(it.data)]
+        if len(lists) > 1:
+            keys = ", ".join(it.key for it in lists)
+            refuse(f"{self.source}: it holds several lists ({keys}). Give each a file of its own.")
+        if lists:
+            return list(self.members(lists[0]))
+        if _all_objects(value.data.values()):
+            return [_Value(it.start, {"id": it.key} | it.data) for it in members]
+        return [value]
+
+
+def _all_objects(items: Collection[Any]) -> bool:
+    return bool(items) and all(isinstance(item, dict) for item in items)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.60} is given twice. Keep one.")
+    return data
+
+
+def _too_deep(data: object) -> bool:
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        inner = (it.values() if isinstance(it, dict) else it for it in level)
+        level = [it for items in inner for it in items if isinstance(it, dict | list)]
+        if not level:
+            return False
+    return True
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return f"nested over {MAX_DEPTH} levels deep. Flatten it."
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    advice = "Check its quotes, commas and brackets."
+    if "escape" in error.msg:
+        advice = r"Write each backslash twice, as in \\sqrt."
+    return f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting')}). {advice}"
