@@ -1,0 +1,105 @@
+"""Loading weights quietly, onto the best device, in the fastest precision that it has."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from mathchat.errors import FatalError
+from mathchat.models.local.jobs import Task
+from mathchat.models.local.weights import Weights
+
+_UNSTATED_CONTEXT = 32_768
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A network and its tokenizer."""
+
+    network: Any
+    tokenizer: Any
+
+    @property
+    def context(self) -> int:
+        """The most tokens that the model can read."""
+        config = self.network.config.get_text_config()
+        return getattr(config, "max_position_embeddings", None) or _UNSTATED_CONTEXT
+
+
+def pick_device(wanted: str) -> torch.device:
+    """The device of that name, or for `auto` a GPU if there is one."""
+    gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+    if wanted == "auto":
+        return gpu or torch.device("cpu")
+    device = torch.device(wanted)
+    if device.type != "cpu" and (gpu is None or gpu.type != device.type):
+        raise FatalError(f"torch finds no '{wanted}' device here. Leave 'device' out.")
+    return device
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cpu":
+        return bool(torch.cpu._is_avx512_bf16_supported())
+    return device.type != "cuda" or torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def load(folder: Path, weights: Weights, task: Task, *, new_head: bool = False) -> Loaded:
+    """The model in `folder`. With `new_head`, a language model is given a fresh scalar head."""
+    _silence()
+    device = pick_device(weights.device)
+    scoring = task == "score"
+    kind = (
+        transformers.AutoModelForSequenceClassification
+        if scoring
+        else transformers.AutoModelForCausalLM
+    )
+    trust = weights.trust_remote_code
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trust)
+        network, report = kind.from_pretrained(
+            folder,
+            dtype=_dtype(weights, device),
+            trust_remote_code=trust,
+            output_loading_info=True,
+            **({"num_labels": 1} if scoring else {}),
+        )
+        network.to(device).eval()
+    except Exception as error:
+        raise FatalError(f"Can't load the model '{weights.name}': {_reason(error)}") from None
+    # transformers fills missing weights with random numbers, and the results would look real.
+    if report["missing_keys"] and not new_head:
+        wanted = "a reward model with a scalar head" if scoring else "a language model"
+        raise FatalError(
+            f"'{weights.name}' is not {wanted}: it has no {min(report['missing_keys'])}."
+        )
+    if not tokenizer.chat_template:
+        raise FatalError(
+            f"'{weights.name}' has no chat template. Use its Instruct version, "
+            "or put a chat_template.jinja in a copy of its folder."
+        )
+    return Loaded(network, tokenizer)
+
+
+def _dtype(weights: Weights, device: torch.device) -> str:
+    if weights.dtype != "auto":
+        return weights.dtype
+    if has_fast_bfloat16(device):
+        return "bfloat16"
+    return "float32" if device.type == "cpu" else "float16"
+
+
+def _reason(error: Exception) -> str:
+    if "trust_remote_code" in str(error):
+        return "it needs to run its own code. If you trust it, set 'trust_remote_code: true'."
+    return " ".join(str(error).split())[:400] or type(error).__name__
+
+
+def _silence() -> None:
+    transformers.logging.set_verbosity_error()
+    # `disable_progress_bar` would hide the hub's download bars too.
+    transformers.logging.set_tqdm_hook(
+        lambda bar, args, options: bar(*args, **options | {"disable": True})
+    )

@@ -1,0 +1,109 @@
+"""Advances all jobs in one pass, and never reads again a beginning that is still cached."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from mathchat.errors import FatalError
+from mathchat.models.local.attention import KeyValueStore, Packing, Span
+from mathchat.models.local.jobs import Job, Task
+from mathchat.models.local.prefix_cache import PrefixCache
+
+# Long prompts are read in pieces, so that replies go on meanwhile and a stop is soon heard.
+_PROMPT_TOKENS_ON_CPU = 256
+_PROMPT_TOKENS_ON_GPU = 2048
+
+
+class PackedStepper:
+    """Continuous batching for a network whose attention function is `attention.attend`."""
+
+    def __init__(self, network: Any, task: Task, capacity: int) -> None:
+        self.store = KeyValueStore(capacity)
+        self._network = network
+        self._task = task
+        self._cache = PrefixCache(capacity)
+        self._paths: dict[Job, list[int]] = {}
+
+    def advance(self, jobs: list[Job]) -> list[tuple[Job, Tensor]]:
+        spans = self._schedule(jobs)
+        if not spans:
+            return []
+        order = sorted(spans, key=lambda job: spans[job].path)
+        tokens: list[int] = []
+        positions: list[int] = []
+        rows: dict[int, int] = {}
+        for job in order:
+            path, count = spans[job].path, spans[job].count
+            for position in range(len(path) - count, len(path)):
+                rows[path[position]] = len(tokens)
+                tokens.append(job.tokens[position])
+                positions.append(position)
+        paths = {job: self._paths.get(job, []) for job in jobs}
+        ended = [job for job, path in paths.items() if len(path) == len(job.tokens)]
+        wanted = [rows[paths[job][-1]] for job in ended]
+        packing = Packing([spans[job] for job in order], self.store, self._network.device)
+        outputs = self._forward(tokens, positions, wanted or [0], packing)
+        return list(zip(ended, outputs, strict=False))
+
+    def release(self, job: Job) -> None:
+        self._cache.release(self._paths.pop(job, []))
+
+    def reset(self) -> None:
+        self._cache = PrefixCache(self._cache.capacity)
+        self._paths.clear()
+
+    def _schedule(self, jobs: list[Job]) -> dict[Job, Span]:
+        """Give slots to the tokens that this step reads."""
+        on_cpu = self._network.device.type == "cpu"
+        allowance = _PROMPT_TOKENS_ON_CPU if on_cpu else _PROMPT_TOKENS_ON_GPU
+        spans: dict[Job, Span] = {}
+        written: set[int] = set()
+        for index, job in enumerate(jobs):
+            path = self._paths.setdefault(job, [])
+            while len(path) < len(job.tokens) and self._cache.follow(path, job.tokens[len(path)]):
+                pass
+            unread = len(job.tokens) - len(path)
+            if not self._make_room(job, unread, jobs[index + 1 :]):
+                break
+            count = min(unread, allowance) if unread > 1 else unread
+            allowance -= count if unread > 1 else 0
+            for token in job.tokens[len(path) : len(path) + count]:
+                self._cache.add(path, token)
+            # Outputs are not cached, so a text that is all known has its last token read again.
+            if not unread and path[-1] not in written:
+                count = 1
+            if count:
+                spans[job] = Span(path, count)
+                written.update(path[-count:])
+        return spans
+
+    def _make_room(self, job: Job, needed: int, younger: list[Job]) -> bool:
+        """Take slots from the youngest jobs, which read their text again when there is room."""
+        if len(job.tokens) > self._cache.capacity:
+            if job.result.set_running_or_notify_cancel():
+                job.result.set_exception(
+                    FatalError(
+                        f"A text of {len(job.tokens):,} tokens does not fit the local model's "
+                        f"cache of {self._cache.capacity:,}. Raise its 'cache_gigabytes'."
+                    )
+                )
+            return False
+        while self._cache.room < needed and younger:
+            self.release(younger.pop())
+        return self._cache.room >= needed
+
+    @torch.inference_mode()
+    def _forward(
+        self, tokens: list[int], positions: list[int], wanted: list[int], packing: Packing
+    ) -> Tensor:
+        network = self._network
+        ids, places = torch.tensor([tokens, positions], device=network.device)[:, None]
+        rows = torch.tensor(wanted, device=network.device)
+        inputs = {"input_ids": ids, "position_ids": places, "use_cache": False, "packing": packing}
+        outputs: Tensor
+        if self._task == "score":
+            outputs = network.score(network.base_model(**inputs).last_hidden_state[0, rows])
+        else:
+            outputs = network(**inputs, logits_to_keep=rows).logits[0]
+        return outputs

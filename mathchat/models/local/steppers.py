@@ -1,0 +1,114 @@
+"""Choosing how to run a network: packed where that is shown to be right, and else plainly."""
+
+import inspect
+import os
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from mathchat.models.local import attention
+from mathchat.models.local.cpu_linear import repack_linears
+from mathchat.models.local.jobs import Job, Stepper, Task
+from mathchat.models.local.loading import Loaded
+from mathchat.models.local.packed import PackedStepper
+from mathchat.models.local.weights import Weights
+
+GIGABYTE = 2**30
+_MOST_SLOTS = 500_000
+_PROBES = "If 3x + 4 = 19, then x is", "If 3x is odd"
+_PROBE_TOLERANCE = 0.15
+_PLAIN_JOBS = 8
+
+
+class PlainStepper:
+    """Takes a few jobs in turn, each with transformers' own cache. It suits any architecture."""
+
+    def __init__(self, network: Any, task: Task) -> None:
+        self._network = network
+        self._options: dict[str, object] = {"use_cache": task == "generate"}
+        if "logits_to_keep" in inspect.signature(network.forward).parameters:
+            self._options["logits_to_keep"] = 1
+        self._states: dict[Job, tuple[int, dict[str, object]]] = {}
+
+    def advance(self, jobs: list[Job]) -> list[tuple[Job, Tensor]]:
+        return [(job, self._read(job)) for job in jobs[:_PLAIN_JOBS]]
+
+    def release(self, job: Job) -> None:
+        self._states.pop(job, None)
+
+    def reset(self) -> None:
+        self._states.clear()
+
+    @torch.inference_mode()
+    def _read(self, job: Job) -> Tensor:
+        known, cache = self._states.get(job, (0, {}))
+        ids = torch.tensor([job.tokens[known:]], device=self._network.device)
+        output = self._network(ids, **cache, **self._options)
+        for name in ("cache", "past_key_values", "cache_params"):
+            if name in output:
+                self._states[job] = len(job.tokens), {name: output[name]}
+                break
+        logits: Tensor = output.logits
+        return logits.reshape(-1, logits.shape[-1])[-1]
+
+
+def best_stepper(loaded: Loaded, weights: Weights, task: Task) -> Stepper:
+    """The fastest stepper that gives the network's own results."""
+    network = loaded.network
+    repack_linears(network)
+    slot_bytes = _try_packing(loaded, task) if _attends_only(network) else None
+    if slot_bytes is None:
+        return PlainStepper(network, task)
+    if weights.cache_gigabytes:
+        slots = int(weights.cache_gigabytes * GIGABYTE) // slot_bytes
+    else:
+        slots = min(_spare_bytes(network.device) // slot_bytes, _MOST_SLOTS)
+    return PackedStepper(network, task, max(slots, 1))
+
+
+def _attends_only(network: Any) -> bool:
+    """Whether tokens meet only in attention, with positions that ignore the longest text."""
+    config = network.config.get_text_config()
+    layers = set(getattr(config, "layer_types", None) or ())
+    rope = str(getattr(config, "rope_parameters", ""))
+    return (
+        network.is_backend_compatible()
+        and not getattr(network, "_is_stateful", False)
+        and layers <= {"full_attention", "sliding_attention"}
+        and not any(kind in rope for kind in ("dynamic", "longrope"))
+    )
+
+
+def _try_packing(loaded: Loaded, task: Task) -> int | None:
+    """Switch to packed attention if it agrees with the usual one. Returns the bytes of a slot."""
+    network = loaded.network
+    jobs = [Job(loaded.tokenizer.encode(text)) for text in _PROBES]
+    expected = PlainStepper(network, task).advance(jobs)
+    usual = network.config._attn_implementation
+    AttentionInterface.register(attention.NAME, attention.attend)
+    stepper = PackedStepper(network, task, sum(len(job.tokens) for job in jobs))
+    try:
+        network.set_attn_implementation(attention.NAME)
+        found = stepper.advance(jobs)
+        agree = all(_close(a, b) for (_, a), (_, b) in zip(found, expected, strict=True))
+    except Exception:
+        agree = False
+    if agree and stepper.store.bytes_per_token:
+        return stepper.store.bytes_per_token
+    network.set_attn_implementation(usual)
+    return None
+
+
+def _close(found: Tensor, expected: Tensor) -> bool:
+    scale = expected.float().std() if len(expected) > 1 else 1 + expected.abs()
+    return bool((found - expected).float().abs().mean() <= _PROBE_TOLERANCE * scale)
+
+
+def _spare_bytes(device: torch.device) -> int:
+    """Half of what a GPU has free, which leaves room for a reward model, or a little of the RAM."""
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
+        return torch.cuda.mem_get_info(device)[0] // 2
+    return min(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 6, 4 * GIGABYTE)
