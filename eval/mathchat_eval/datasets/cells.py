@@ -25,14 +25,20 @@ def read_cell(value: object, column: str) -> str:
     text = "" if value is None else str(value)
     if len(text) > MAX_CHARACTERS:
         raise BadRowError(f"'{column}' is over {MAX_CHARACTERS:,} characters. Shorten it.")
-    if _MANGLED_LATEX.search(text):
-        raise BadRowError(
-            f"'{column}' has a control code where LaTeX was meant. "
-            r"In JSON, write each backslash twice, as in \\frac."
-        )
     if _SURROGATE.search(text):
         raise BadRowError(f"'{column}' holds half of a Unicode character. Type it again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip().strip("\u200b\ufeff")
+    if _MANGLED_LATEX.match(text):  # Trimming would hide the fault.
+        return text
+    return text.replace("\r\n", "\n").strip().strip("\u200b\ufeff")
+
+
+def check_backslashes(text: str) -> None:
+    """Raise `BadRowError` if a LaTeX command in `text` was read as an escape."""
+    if match := _MANGLED_LATEX.search(text):
+        raise BadRowError(
+            f"a control code stands where LaTeX was meant, at {text[match.start() :][:12]!r}. "
+            r"In JSON, write each backslash twice, as in \\frac."
+        )
 
 
 def is_missing(text: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mathchat.errors import InputError
 from mathchat.journal import digest
-from mathchat_eval.datasets.cells import BadRowError, cut_drawings
+from mathchat_eval.datasets.cells import BadRowError, check_backslashes, cut_drawings
 from mathchat_eval.datasets.entries import Entry, read_entries, without_repeats
 from mathchat_eval.datasets.findings import Findings, listed
 from mathchat_eval.datasets.golds import check_gold, doubt_about, read_gold
@@ -46,7 +46,7 @@ def load_dataset(spec: DatasetSpec, seed: int) -> Dataset:
             usable[entry] = problem
         except BadRowError as fault:
             if published:
-                findings.doubt("Left out, as MATH gives them no gold that can be read", entry.place)
+                findings.doubt("Left out, as they are faulty in MATH itself", entry.place)
             else:
                 findings.bad_row(f"{entry.place}: {fault}")
     if not spec.skip_bad_rows:
@@ -74,6 +74,8 @@ def load_entries(spec: DatasetSpec, findings: Findings) -> list[Entry]:
 
 def as_problem(entry: Entry, *, keep_drawings: bool) -> Problem:
     """The entry with its gold. Raises `BadRowError` where it has none."""
+    for written in (entry.text, entry.answer or entry.solution):
+        check_backslashes(written)
     text = entry.text if keep_drawings else cut_drawings(entry.text)
     if not text:
         raise BadRowError("the problem is only a drawing. Set 'keep_drawings: true' to use it.")
