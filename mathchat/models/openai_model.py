@@ -24,7 +24,8 @@ class OpenAIModel:
         self._spec = spec
         self._key = spec.api_key()
         self._rejected: dict[str, str] = {} if spec.supports_n else {"n": ""}
-        unlimited = type(openai.DEFAULT_CONNECTION_LIMITS)(keepalive_expiry=4)
+        # The throttle bounds the connections; to aiohttp, 0 means no bound of its own.
+        unlimited = type(openai.DEFAULT_CONNECTION_LIMITS)(max_connections=0, keepalive_expiry=4)
         self._client = openai.AsyncOpenAI(
             # Given always, or the SDK would send OPENAI_API_KEY to any server.
             api_key=self._key or "none",

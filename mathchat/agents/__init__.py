@@ -1,0 +1,1 @@
+"""The assistant, the user proxy and the critic. Only this package imports AutoGen."""

@@ -1,0 +1,89 @@
+"""Shows a `Context` to AutoGen as a model client.
+
+AutoGen's own clients drop the finish reason and the reasoning, and fail on missing usage.
+"""
+
+from collections.abc import AsyncGenerator, Sequence
+from typing import Any
+
+from autogen_core.models import (
+    AssistantMessage,
+    ChatCompletionClient,
+    CreateResult,
+    LLMMessage,
+    ModelInfo,
+    RequestUsage,
+    SystemMessage,
+)
+
+from mathchat.context import Context
+from mathchat.models import Message, Reply
+
+_INFO = ModelInfo(
+    vision=False,
+    function_calling=False,
+    json_output=False,
+    family="unknown",
+    structured_output=False,
+)
+_CHARS_PER_TOKEN = 4
+_NO_CAP = 2**31
+
+
+class ContextClient(ChatCompletionClient):
+    """Makes AutoGen's calls through a context, so that they are journalled and counted."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.last_reply = Reply("")
+
+    async def create(self, messages: Sequence[LLMMessage], **_: Any) -> CreateResult:
+        before = self._context.usage
+        (self.last_reply,) = await self._context.ask([_ours(message) for message in messages])
+        after = self._context.usage
+        return CreateResult(
+            content=self.last_reply.text,
+            finish_reason="length" if self.last_reply.cut else "stop",
+            usage=RequestUsage(
+                after.prompt_tokens - before.prompt_tokens,
+                after.completion_tokens - before.completion_tokens,
+            ),
+            cached=False,
+        )
+
+    async def create_stream(
+        self, messages: Sequence[LLMMessage], **_: Any
+    ) -> AsyncGenerator[str | CreateResult, None]:
+        yield await self.create(messages)
+
+    async def close(self) -> None:
+        """The runtime owns the connection."""
+
+    def actual_usage(self) -> RequestUsage:
+        usage = self._context.usage
+        return RequestUsage(usage.prompt_tokens, usage.completion_tokens)
+
+    def total_usage(self) -> RequestUsage:
+        return self.actual_usage()
+
+    def count_tokens(self, messages: Sequence[LLMMessage], **_: Any) -> int:
+        return sum(len(str(message.content)) for message in messages) // _CHARS_PER_TOKEN
+
+    def remaining_tokens(self, messages: Sequence[LLMMessage], **_: Any) -> int:
+        left = self._context.tokens_left
+        return (_NO_CAP if left is None else left) - self.count_tokens(messages)
+
+    @property
+    def capabilities(self) -> Any:
+        return _INFO
+
+    @property
+    def model_info(self) -> ModelInfo:
+        return _INFO
+
+
+def _ours(message: LLMMessage) -> Message:
+    if isinstance(message, SystemMessage):
+        return Message("system", message.content)
+    is_reply = isinstance(message, AssistantMessage)
+    return Message("assistant" if is_reply else "user", str(message.content))

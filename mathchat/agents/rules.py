@@ -1,0 +1,94 @@
+"""The proxy's rules: what to say to each reply of the assistant."""
+
+from dataclasses import dataclass
+
+from mathchat.answers import has_box
+from mathchat.config import Prompt
+from mathchat.fences import Block, find_queries
+from mathchat.tools import Toolbox, ToolResult
+
+_ERROR_LINE_CHARS = 300
+
+
+class ProxyPrompt(Prompt):
+    """Everything that the proxy says."""
+
+    variables = Prompt.variables | {"tool_guide"}
+    variables_in = {"result": frozenset({"output"}), "too_long": frozenset({"limit"})}
+    must_show = {"opening": "problem", "result": "output"}
+
+    system: str
+    opening: str
+    result: str
+    no_output: str
+    go_on: str
+    rethink: str
+    repeated: str
+    too_long: str
+
+
+@dataclass(frozen=True)
+class RuleSettings:
+    """The numbers and switches in the rules."""
+
+    max_errors: int
+    max_output_chars: int
+    nudge_repeats: bool
+
+
+class ProxyRules:
+    """Answers the replies of one conversation, and remembers its errors and repeats."""
+
+    def __init__(
+        self, toolbox: Toolbox, prompt: ProxyPrompt, settings: RuleSettings, values: dict[str, str]
+    ) -> None:
+        self._toolbox = toolbox
+        self._prompt = prompt
+        self._settings = settings
+        self._values = values
+        self._errors_in_a_row = 0
+        self._last_queries: set[Block] = set()
+        self._last_outputs: set[str] = set()
+
+    def text(self, key: str, **values: object) -> str:
+        """One of the prompt's texts, filled in for this conversation."""
+        return self._prompt.render(key, **self._values, **values)
+
+    def queries_in(self, reply: str, *, cut: bool) -> list[Block]:
+        """The fenced queries that this conversation's tools answer."""
+        return find_queries(reply, self._toolbox.languages, cut=cut)
+
+    def ends_conversation(self, reply: str, *, cut: bool) -> bool:
+        """Whether the reply is final. A box beside a query may be a guess at its output."""
+        return has_box(reply) and not self.queries_in(reply, cut=cut)
+
+    async def answer(self, reply: str, *, cut: bool) -> str:
+        """What to say to a reply that isn't final."""
+        queries = self.queries_in(reply, cut=cut)
+        if not queries:
+            return self.text("go_on")
+        results = [await self._toolbox.query(query.language, query.body) for query in queries]
+        output = "\n".join(self._shown(result) for result in results)
+        parts = [self.text("result", output=output)]
+        if self._repeats(queries, results) and self._settings.nudge_repeats:
+            parts.append(self.text("repeated"))
+        return "\n\n".join(parts)
+
+    def _shown(self, result: ToolResult) -> str:
+        self._errors_in_a_row = 0 if result.ok else self._errors_in_a_row + 1
+        if self._errors_in_a_row >= self._settings.max_errors:
+            self._errors_in_a_row = 0
+            return self.text("rethink")
+        output = result.output.rstrip()
+        if len(output) <= self._settings.max_output_chars:
+            return output or self.text("no_output")
+        warning = self.text("too_long", limit=self._settings.max_output_chars)
+        # Without its last line, a failure would pass for a success that printed too much.
+        return warning if result.ok else f"{warning}\n{output.splitlines()[-1][:_ERROR_LINE_CHARS]}"
+
+    def _repeats(self, queries: list[Block], results: list[ToolResult]) -> bool:
+        outputs = {result.output.strip() for result in results} - {""}
+        same_queries = set(queries) <= self._last_queries
+        same_outputs = bool(outputs) and outputs <= self._last_outputs
+        self._last_queries, self._last_outputs = set(queries), outputs
+        return same_queries or same_outputs

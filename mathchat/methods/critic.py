@@ -1,0 +1,82 @@
+"""MathChat with a third agent, which checks the boxed answer and may send it back."""
+
+import re
+from contextlib import suppress
+
+from pydantic import Field
+
+from mathchat.agents.rules import ProxyPrompt
+from mathchat.answers import strip_thinking
+from mathchat.attempt import Attempt, Question
+from mathchat.context import Context
+from mathchat.errors import ContextLimitError, TokenCapError
+from mathchat.methods.mathchat import MathChat
+from mathchat.models import AnyModel
+
+_VERDICT = re.compile(
+    r"(?:\\boxed\s*\{(?:\s*\\\w+\s*\{)?|verdict\W+|^)\W*(accept|reject|correct|incorrect|wrong)"
+    r"(?:ed)?(?=\s*\}|\W*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class CriticPrompt(ProxyPrompt):
+    """What the critic is told, and how its objection reaches the assistant."""
+
+    default = "critic"
+    variables = ProxyPrompt.variables | {"solution", "answer"}
+    variables_in = ProxyPrompt.variables_in | {"objection": frozenset({"review"})}
+
+    objection: str
+
+
+class Critic(MathChat):
+    """MathChat, whose answer a critic checks, with code if it likes, and may send back."""
+
+    critic_model: AnyModel | None = None
+    critic_prompt: CriticPrompt = Field(default_factory=CriticPrompt.standard)
+    critic_turns: int = Field(default=4, gt=0)
+    max_returns: int = Field(default=2, gt=0)
+
+    async def __call__(self, question: Question, context: Context) -> Attempt:
+        async with self.converse(question, context) as conversation:
+            attempt = await self.pursue(conversation, conversation.rules.text("opening"), question)
+            # An answer in hand stands when a limit stops its review or its revision.
+            with suppress(ContextLimitError, TokenCapError):
+                for number in range(self.max_returns):
+                    turns_left = self.max_turns - conversation.turns
+                    if attempt.answer is None or not turns_left:
+                        break
+                    objection = await self._review(attempt, question, context, number)
+                    if objection is None:
+                        break
+                    message = await context.review(objection)
+                    revised = await self.pursue(conversation, message, question, turns_left)
+                    if revised.answer is None:
+                        break
+                    attempt = revised
+            return attempt
+
+    async def _review(
+        self, attempt: Attempt, question: Question, context: Context, number: int
+    ) -> str | None:
+        """The critic's objection, or None unless it clearly rejects the answer."""
+        from mathchat.agents.conversation import Conversation
+
+        own = context.child(f"critic{number}", self.critic_model)
+        shown = {"solution": _work_so_far(context), "answer": attempt.answer or ""}
+        async with self.proxy_rules(self.critic_prompt, question, own, **shown) as rules:
+            review = Conversation(own, rules, speaker="critic", say=context.say)
+            await review.run(rules.text("opening"), max_turns=self.critic_turns, max_cut_replies=1)
+        own.close()
+        text = strip_thinking(review.last_reply.text).strip()
+        verdicts = _VERDICT.findall(text)
+        if not verdicts or verdicts[-1].lower() in ("accept", "correct"):
+            return None
+        return rules.text("objection", review=text)
+
+
+def _work_so_far(context: Context) -> str:
+    """The assistant's replies and what they got back, without the opening."""
+    turns = [m for m in context.transcript if m.speaker is None and m.role != "system"]
+    return "\n\n".join(strip_thinking(message.content).strip() for message in turns[1:])

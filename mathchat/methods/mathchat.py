@@ -1,0 +1,74 @@
+"""MathChat: an assistant and a user proxy converse, and the proxy runs the assistant's code."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from mathchat.agents.rules import ProxyPrompt, ProxyRules, RuleSettings
+from mathchat.attempt import Attempt, Question
+from mathchat.context import Context
+from mathchat.methods.base import conclude
+from mathchat.methods.sandboxed import RunsCode
+from mathchat.tools import AnyTool, open_toolbox, tool_list
+
+if TYPE_CHECKING:
+    from mathchat.agents.conversation import Conversation
+
+
+class MathChatPrompt(ProxyPrompt):
+    """The proxy's texts, with the three parts that its opening is made of."""
+
+    default = "mathchat"
+
+    tool_use: str
+    strategy: str
+    final_answer: str
+
+
+class MathChat(RunsCode):
+    """Converse with a proxy that runs the code, until a boxed answer."""
+
+    prompt: MathChatPrompt = Field(default_factory=MathChatPrompt.standard)
+    tools: tuple[AnyTool, ...] = Field(default_factory=lambda: tool_list("python"))
+    max_turns: int = Field(default=15, gt=0)
+    max_errors: int = Field(default=3, gt=0)
+    max_output_chars: int = Field(default=2000, gt=0)
+    max_cut_replies: int = Field(default=2, gt=0)
+    nudge_repeats: bool = True
+
+    async def __call__(self, question: Question, context: Context) -> Attempt:
+        async with self.converse(question, context) as conversation:
+            return await self.pursue(conversation, conversation.rules.text("opening"), question)
+
+    @asynccontextmanager
+    async def converse(self, question: Question, context: Context) -> AsyncIterator["Conversation"]:
+        """A conversation about `question` in which nothing has been asked yet."""
+        from mathchat.agents.conversation import Conversation
+
+        async with self.proxy_rules(self.prompt, question, context) as rules:
+            yield Conversation(context, rules)
+
+    @asynccontextmanager
+    async def proxy_rules(
+        self, prompt: ProxyPrompt, question: Question, context: Context, **values: str
+    ) -> AsyncIterator[ProxyRules]:
+        """A proxy's rules, with a fresh set of this method's tools."""
+        settings = RuleSettings(self.max_errors, self.max_output_chars, self.nudge_repeats)
+        room = max(self.limits.output_chars, self.max_output_chars)
+        limits = replace(self.limits, output_chars=room)
+        async with open_toolbox(self.tools, context, limits) as toolbox:
+            values |= {"problem": question.text, "subject": question.subject}
+            yield ProxyRules(toolbox, prompt, settings, values | {"tool_guide": toolbox.guide})
+
+    async def pursue(
+        self, conversation: "Conversation", message: str, question: Question, turns: int = 0
+    ) -> Attempt:
+        """Send `message` and converse to the end, in at most `turns` replies or else `max_turns`."""
+        if await conversation.run(
+            message, max_turns=turns or self.max_turns, max_cut_replies=self.max_cut_replies
+        ):
+            return conclude(conversation.last_reply, question)
+        return Attempt("truncated" if conversation.last_reply.cut else "max_turns")

@@ -1,0 +1,21 @@
+# What a user proxy says after its opening. The mathchat and critic prompts extend this one.
+system: You are a helpful assistant.
+
+# The outputs of one reply's queries, joined. Variable: output.
+result: '{{ output }}'
+# In place of an empty output.
+no_output: The code ran and printed nothing. Use print() to see a value.
+# To a reply with no query and no box.
+go_on: Please continue. Once you have the final answer, put it in \boxed{}.
+# In place of the third error in a row.
+rethink: >-
+  That failed again. Reread the problem and rethink your approach, or do this step by reasoning,
+  without the tool.
+# After an output, when the queries or their results are the same as last time.
+repeated: >-
+  This query or its result is the same as last time. If it already gives the answer, state that
+  in \boxed{} with no more code. Otherwise, try another way.
+# In place of a long output. Variable: limit.
+too_long: >-
+  Warning: the output is too long (over {{ limit }} characters) and is not shown. Print less, or
+  simplify the result first.
