@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 from mathchat.attempt import Question
 from mathchat.config import Options
 from mathchat.context import Context
-from mathchat.errors import InputError
+from mathchat.errors import ContextLimitError, InputError, TokenCapError
 from mathchat.registry import Registry
 from mathchat.search.solutions import Solution
 
@@ -61,7 +61,10 @@ async def score_with(
     if not solutions:
         return []
     ask = reward.score_solutions if solutions[0].answer else reward.score_steps
-    given = await ask(question, solutions, context)
+    try:
+        given = await ask(question, solutions, context)
+    except (ContextLimitError, TokenCapError):
+        return [None] * len(solutions)
     try:
         scores = [None if score is None else float(score) for score in given]
     except (TypeError, ValueError):

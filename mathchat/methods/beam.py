@@ -1,0 +1,29 @@
+"""Beam search over steps of Python."""
+
+from pydantic import Field
+
+from mathchat.search.nodes import Node
+from mathchat.search.step_search import StepSearch
+from mathchat.search.tree import SearchTree
+
+
+class Beam(StepSearch):
+    """Keep the best few code-checked steps at each depth, and answer with the best terminal."""
+
+    width: int = Field(default=4, gt=0, le=1024)
+
+    async def grow(self, tree: SearchTree) -> None:
+        beam = {tree.root: 1.0}
+        while beam and not tree.capped:
+            broods = await tree.expand(list(beam))
+            # Among equal scores the path that the model wrote most often leads, and then each
+            # parent's first child, so that one parent doesn't fill the beam.
+            merit: dict[Node, tuple[float, float, int]] = {
+                child: (tree.promise(child), likelihood * child.copies / self.candidates, -place)
+                for likelihood, brood in zip(beam.values(), broods, strict=True)
+                for place, child in enumerate(brood)
+            }
+            ranked = sorted(merit, key=merit.__getitem__, reverse=True)
+            for node in filter(tree.can_grow, ranked[self.width :]):
+                node.pruned = "beam"
+            beam = {node: merit[node][1] for node in filter(tree.can_grow, ranked[: self.width])}

@@ -1,0 +1,46 @@
+"""Best of n: several attempts of any method, and the one that a reward likes most."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from mathchat.attempt import Attempt, Question
+from mathchat.context import Context
+from mathchat.search.ballot import support_for
+from mathchat.search.judge import Judge
+from mathchat.search.parallel import is_capped, is_spent
+from mathchat.search.rewards import AnyReward, score_with
+from mathchat.search.sampling import Sampling, settle
+from mathchat.search.solutions import answer_of, solution_of
+
+
+class BestOfN(Sampling):
+    """Run a method n times and take the best-scored answer, or vote with scores as weights."""
+
+    reward: AnyReward = Field(default_factory=Judge)
+    weighted: bool = False
+
+    async def __call__(self, question: Question, context: Context) -> Attempt:
+        # Under a cap each attempt is scored as it comes, or none would be left to pay the judge.
+        batch = 1 if is_capped(context) and not self.reward.by_vote else self.n
+        attempts: list[Attempt] = []
+        scores: list[float | None] = []
+        while len(attempts) < self.n and not is_spent(context):
+            first = len(attempts)
+            attempts += await self.sample(range(first, first + batch), question, context)
+            scores += await self._score(attempts[first:], question, context.child(f"reward{first}"))
+        answers = [answer_of(attempt) for attempt in attempts]
+        values = [self.reward.or_neutral(score) for score in scores]
+        merits = [values, await support_for(answers, question)]
+        if self.weighted:
+            floor = min(self.reward.lowest, *values, 0)
+            merits.insert(0, await support_for(answers, question, [v - floor for v in values]))
+        return settle(attempts, list(zip(*merits, strict=True)), context, scores)
+
+    async def _score(
+        self, attempts: Sequence[Attempt], question: Question, context: Context
+    ) -> list[float | None]:
+        """A score for each attempt. Those with no answer aren't shown to the reward."""
+        solutions = [solution_of(attempt) for attempt in attempts if attempt.answer]
+        scores = iter(await score_with(self.reward, question, solutions, context))
+        return [next(scores) if attempt.answer else None for attempt in attempts]

@@ -1,0 +1,85 @@
+"""Asks the model for the steps that may follow a node, and checks them by running them."""
+
+from typing import TYPE_CHECKING
+
+from mathchat.answers import Answer
+from mathchat.attempt import Question
+from mathchat.context import Context
+from mathchat.models.types import Message, Reply
+from mathchat.runtime import together
+from mathchat.search.nodes import Node
+from mathchat.search.policy import policy_messages
+from mathchat.search.reading import essence, read_step
+from mathchat.search.solutions import Step
+
+if TYPE_CHECKING:
+    from mathchat.search.step_search import StepSearch
+
+
+async def propose(
+    search: "StepSearch", question: Question, parent: Node, context: Context
+) -> list[Node]:
+    """A node for each of the model's candidates, in order, with those that fail marked pruned."""
+    messages = policy_messages(search, question, parent.solution().steps)
+    replies = await context.ask(messages, n=search.candidates, stop=search.stop)
+    already_run = {essence(node.code) for node in parent.lineage()}
+    nodes = [_node_for(reply, question, parent, already_run) for reply in replies]
+    await together(
+        _run(node, context.child(str(index)), search.output_chars)
+        for index, node in enumerate(nodes)
+        if node.code and not node.pruned
+    )
+    for node in nodes:
+        if not node.pruned and _goes_in_a_circle(node, parent):
+            node.pruned = "duplicate"
+        if node.pruned in (None, "error"):
+            _show(node, context)
+    return nodes
+
+
+def _node_for(reply: Reply, question: Question, parent: Node, already_run: set[str]) -> Node:
+    proposal = read_step(reply, question, already_run)
+    answer = Answer(proposal.answer) if proposal.answer else None
+    node = Node(parent, Step(proposal.text), parent.session, proposal.code, answer)
+    key = "\n".join(line.rstrip() for line in proposal.text.split("\n") if line.strip())
+    first = parent.tried.setdefault(key, node)
+    if first is not node:
+        first.copies += 1
+        node.pruned, node.answer = "duplicate", None
+    elif not node.code and not answer:
+        # Talk may plan the next step, but nothing checks it, so it can't follow more talk.
+        after_talk = parent.parent is not None and not parent.code
+        node.pruned = "empty" if reply.cut or after_talk or not key else None
+    node.cut = reply.cut
+    return node
+
+
+async def _run(node: Node, context: Context, output_chars: int) -> None:
+    node.session = node.session.branch(context)
+    try:
+        execution = await node.session.run(node.code)
+    finally:
+        # Its children each replay the path on a worker of their own, so this one is done.
+        node.session.close()
+    node.step = Step(node.step.text, _clip(execution.output.strip(), output_chars))
+    if not execution.ok:
+        node.pruned = "error"
+
+
+def _goes_in_a_circle(node: Node, parent: Node) -> bool:
+    """Whether a step only prints again what the one before it printed, with the same code."""
+    same_output = bool(node.step.output) and node.step.output == parent.step.output
+    return same_output and essence(node.code) == essence(parent.code)
+
+
+def _clip(output: str, limit: int) -> str:
+    """Both ends are kept, as a result or an error comes last."""
+    if len(output) <= limit:
+        return output
+    return f"{output[: limit // 2]}\n…\n{output[-(limit // 2) :]}"
+
+
+def _show(node: Node, context: Context) -> None:
+    context.say(Message("assistant", node.step.text))
+    if node.step.output:
+        context.say(Message("user", node.step.output))
