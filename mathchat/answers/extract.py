@@ -1,14 +1,124 @@
-"""Find the final answer of a response or a solution."""
+"""Find the final answer of a response or of a worked solution."""
 
-from mathchat.answers.boxes import find_boxes, strip_thinking
+import re
+
+from mathchat.answers.asked import Asked, asked_by
+from mathchat.answers.boxes import Box, find_boxes, strip_thinking
+from mathchat.answers.judge import agree
+from mathchat.answers.stated import stated_answer
+from mathchat.answers.units import is_unit_word
+
+_MAX_GAP = 80  # characters between boxes that stand together
+_MAX_PARTS = 50
+_MARKUP = re.compile(r"\\(?:text\w*|mbox|q?quad|left|right)|\\\\|\\[ ,;!()\[\]]|[${}*&~]")
+_NAME_AT_END = re.compile(r"(?<![\w\\])(\\[a-z]+|[A-Za-z])(_\{?\w+\}?)? *&?= *\$? *$")
+_OPERATOR_AT_END = re.compile(r"[\w)}] *[-+*/^] *$")
+_DOUBT = r"maybe|perhaps|possibly|probably|might|could|it|be|is|else|even"
+_GAP = re.compile(rf"(?:[\s,;]|\b(?:and|or|also|{_DOUBT})\b|\n *(?:-|\d\.)|[(](?= *or))*", re.I)
+_HEDGED_GAP = re.compile(r"\b(?:maybe|perhaps|possibly|might|could)\b", re.IGNORECASE)
+_HEDGE_AFTER = re.compile(
+    r"[\s$\\)\],(]*or,? (?:maybe|perhaps|possibly|it (?:could|might) be) [$\\(]*-?[\d\\]"
+)
+_OR = " \\text{ or } "
+_ALTERNATIVELY = " \\text{ or alternatively } "
+_ALSO_ACCEPTED = re.compile(r"[$.,\s]*(?:is|was) also (?:an )?accept")
+_ANY_ONE = r"\bone of the\b.*\bnot both|\b(enter|give) (only|any|just) one\b"
 
 
 def extract_answer(response: str, problem: str = "") -> str | None:
-    """The response's final answer, or None where it commits to none."""
-    boxes = find_boxes(strip_thinking(response))
-    return boxes[-1].content if boxes else None
+    """The response's final answer, or None where it commits to none.
+
+    That is its last box, with the boxes just before it that list other parts of the answer, or
+    else what follows "the answer is".
+    """
+    text = strip_thinking(response)
+    boxes = find_boxes(text)
+    if not boxes:
+        stated = stated_answer(text)
+        options = re.split(r",? or ", re.sub(r"^either ", "", stated or ""))
+        hedged = len(options) > 1 and _is_hedge(options, asked_by(problem))
+        return None if hedged else stated
+    if boxes[-1].content is None or _HEDGE_AFTER.match(text, boxes[-1].end):
+        return None
+    return _last_run(text, boxes, problem) if len(boxes) > 1 else boxes[0].content
 
 
 def extract_gold(solution: str, problem: str = "") -> str | None:
-    """The gold answer of a worked solution, or None where it states none."""
-    return extract_answer(solution, problem)
+    """The gold answer of a worked solution, or None where it states none.
+
+    A solution makes no false starts, so where the problem asks for a list all its boxes count.
+    """
+    boxes = [box for box in find_boxes(solution) if box.content]
+    contents = [box.content for box in boxes[-_MAX_PARTS:] if box.content]
+    if len(set(contents)) < 2:
+        return contents[0] if contents else extract_answer(solution, problem)
+    distinct: list[str] = []
+    for content in contents:
+        if not any(agree(other, content, problem) for other in distinct):
+            distinct.append(content)
+    asked = asked_by(problem)
+    if asked.mentions(_ANY_ONE) or _ALSO_ACCEPTED.match(solution, boxes[-1].end):
+        return _ALTERNATIVELY.join(distinct)
+    last_is_list = re.search(r",(?!\\!)", re.sub(r"\([^()]*\)", "", contents[-1]))
+    if asked.wants_list and not last_is_list:
+        return ", ".join(distinct)
+    return _last_run(solution, boxes, problem) or _ALTERNATIVELY.join(distinct)
+
+
+def _last_run(text: str, boxes: list[Box], problem: str) -> str | None:
+    """Join the last box with those that stand next to it; None if they hedge."""
+    asked = asked_by(problem)
+    first = len(boxes) - 1
+    gaps: list[str] = []
+    while first > 0 and len(gaps) < _MAX_PARTS:
+        gap = _joining_gap(text, boxes[first - 1], boxes[first], asked)
+        if gap is None:
+            break
+        gaps.append(gap)
+        first -= 1
+    contents = [box.content or "" for box in boxes[first:]]
+    names = [_name_before(text, box) for box in boxes[first:]]
+    named = all(names) and len(set(names)) > 1
+    if not named and all(agree(contents[-1], other, problem) for other in contents[:-1]):
+        return contents[-1]
+    between = " ".join(gaps)
+    parts = [f"{n} = {c}" for n, c in zip(names, contents, strict=True)] if named else contents
+    if _HEDGED_GAP.search(between):
+        return None
+    if re.search(r"\bor\b", between, re.IGNORECASE):
+        return None if _is_hedge(parts, asked) else _OR.join(parts)
+    return ", ".join(parts)
+
+
+def _joining_gap(text: str, before: Box, after: Box, asked: Asked) -> str | None:
+    """The words between two boxes, if they do no more than join them."""
+    gap = text[before.end : after.start]
+    if before.content is None or len(gap) > _MAX_GAP:
+        return None
+    if _name_before(text, after):
+        gap = _NAME_AT_END.sub("", gap)
+    gap = re.sub(
+        r"[A-Za-z]{2,}", lambda w: "" if is_unit_word(w[0]) else w[0], _MARKUP.sub(" ", gap)
+    )
+    gap = re.sub(r"\.\s+(?=Or\b)", " ", gap)
+    if not _GAP.fullmatch(gap):
+        return None
+    # A box on a line of its own replaces the one before it, unless a list is wanted.
+    is_part = asked.wants_list and "," not in (after.content or "")
+    return gap if gap.strip() or "\n" not in gap or is_part else None
+
+
+def _name_before(text: str, box: Box) -> str:
+    """The `x` of `x = \\boxed{3}`, but not the `y` of `x + y = \\boxed{3}`."""
+    before = text[max(0, box.start - 30) : box.start]
+    name = _NAME_AT_END.search(before)
+    if name is None or _OPERATOR_AT_END.search(before[: name.start()]):
+        return ""
+    return name[1] + (name[2] or "")
+
+
+def _is_hedge(options: list[str], asked: Asked) -> bool:
+    """Whether values joined by "or" are rival answers to a question that has only one."""
+    if asked.allows_list or any(re.search(r"[<>≤≥]|\\[lg]eq?\b", option) for option in options):
+        return False
+    return not all(agree(options[0], option) for option in options[1:])

@@ -1,11 +1,14 @@
 """Grade answers against a gold, and group answers that agree."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
+from mathchat.answers.asked import asked_by
+from mathchat.answers.boxes import has_box
 from mathchat.answers.extract import extract_answer
+from mathchat.answers.judge import gold_style, judge
+from mathchat.answers.limits import LimitError, UnreadableError
+from mathchat.answers.read import read
 from mathchat.answers.verdict import Grade
 
 
@@ -18,37 +21,57 @@ class Answer:
 
 
 def grade(gold: str, response: str, *, problem: str = "", printed: bool = False) -> Grade:
-    """Extract the response's answer and compare it with the gold."""
-    answer = response.strip() if printed else extract_answer(response, problem)
+    """Find a response's final answer and compare it with the gold.
+
+    With `printed`, the response is a printed Python value, and all of it is the answer.
+    """
+    answer = response if printed else extract_answer(response, problem)
     return grade_answer(gold, answer, problem=problem, printed=printed)
 
 
 def grade_answer(
     gold: str, answer: str | None, *, problem: str = "", printed: bool = False
 ) -> Grade:
-    """Compare an already extracted answer with the gold."""
+    """Compare an answer that is already extracted with the gold."""
+    if answer and printed and has_box(answer):
+        answer, printed = extract_answer(answer, problem), False
+    answer = (answer or "").strip()
     if not answer or (printed and answer == "None"):
-        return Grade("no_answer", "the response gives no final answer", None)
-    if _key(gold) == _key(answer):
-        return Grade("correct", "equal values", answer)
-    return Grade("wrong", "the values differ", answer)
+        return Grade("no_answer", "there is no final answer", None)
+    return judge(gold, answer, problem, printed)
 
 
 def gold_fault(gold: str, problem: str = "") -> str | None:
-    """Why a gold can't be read, or None."""
-    return None if gold.strip() else "it is empty"
+    """Why a gold can't be read, or None if it can."""
+    try:
+        read(gold, gold_style(gold, asked_by(problem)))
+    except (UnreadableError, LimitError) as error:
+        return str(error)
+    return None
 
 
 def group_equivalent(answers: Sequence[Answer], problem: str = "") -> list[list[int]]:
-    """Indices of the answers that agree, in order of first appearance."""
-    groups: dict[str, list[int]] = {}
+    """The indices of the answers that agree, in groups, in order of first appearance.
+
+    An answer joins a group only if it agrees with every member, both ways round, so `5` can't
+    bring `5 cm` and `5 m` together.
+    """
+    groups: list[tuple[list[Answer], list[int]]] = []
+    placed: dict[Answer, list[int]] = {}
     for index, answer in enumerate(answers):
-        groups.setdefault(_key(answer.text), []).append(index)
-    return list(groups.values())
+        if answer not in placed:
+            fits = (g for g in groups if all(_agree(answer, x, problem) for x in g[0]))
+            group = next(fits, None)
+            if group is None:
+                groups.append(group := ([], []))
+            group[0].append(answer)
+            placed[answer] = group[1]
+        placed[answer].append(index)
+    return [indices for _, indices in groups]
 
 
-def _key(text: str) -> str:
-    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text.replace(" ", ""))
-    if re.fullmatch(r"-?\d{1,99}(\.\d{1,99}|/[1-9]\d{0,99})?", text):
-        return str(Fraction(text))
-    return text
+def _agree(first: Answer, second: Answer, problem: str) -> bool:
+    return all(
+        judge(a.text, b.text, problem, b.printed, a.printed).correct
+        for a, b in ((first, second), (second, first))
+    )

@@ -1,0 +1,232 @@
+"""Turn a syntax tree into a typed answer."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from mathchat.answers.limits import LimitError, UnreadableError
+from mathchat.answers.nodes import INFINITY, ZERO, Node, negate, number
+from mathchat.answers.units import read_unit
+from mathchat.answers.values import (
+    Bracketed,
+    Clock,
+    Collection,
+    Interval,
+    Matrix,
+    Numeral,
+    Qualified,
+    Ratio,
+    Region,
+    Relation,
+    Scalar,
+    Value,
+    Words,
+)
+from mathchat.answers.vocabulary import NUMBER_WORDS
+
+REALS = Interval(negate(INFINITY), INFINITY)
+_MAX_SIGNS = 4
+_STRUCTURES = ("unit", "ratio", "relation", "list", "brackets", "matrix", "region", "qualified")
+_TRANSPOSE = (Node("symbol", text="T"), Node("words", text="T"))
+
+
+def interpret(node: Node, *, printed: bool) -> Value:
+    """The answer that a tree stands for."""
+    return _Interpreter(printed).listed(node)
+
+
+class _Interpreter:
+    def __init__(self, printed: bool) -> None:
+        self._printed = printed
+
+    def listed(self, node: Node) -> Value:
+        """A value at a place where `±` makes a list."""
+        if node.op == "list":
+            return Collection(self._items(node.args), node.text)
+        if node.op == "brackets" and node.text == "⦃⦄":
+            return Collection(self._items(node.args), braced=True)
+        if node.op == "qualified":
+            return Qualified(self.listed(node.args[0]), node.text)
+        options = tuple(map(self._value, _resolve_signs(node)))
+        return Collection(options) if len(options) > 1 else options[0]
+
+    def _items(self, nodes: tuple[Node, ...]) -> tuple[Value, ...]:
+        items: list[Value] = []
+        for node in nodes:
+            value = self.listed(node)
+            # "1, 2 or 3" is one list, while "x=1, y=2 or x=2, y=1" is two solutions.
+            if isinstance(value, Collection) and node.op != "brackets" and not _is_system(value):
+                items += value.items
+            else:
+                items.append(value)
+        return tuple(items)
+
+    def _value(self, node: Node) -> Value:
+        if node.op in ("list", "qualified") or (node.op, node.text) == ("brackets", "⦃⦄"):
+            return self.listed(node)
+        if matrix := _matrix_node(node):
+            return self._matrix(matrix)
+        match node.op:
+            case "brackets":
+                return Bracketed(tuple(map(self._value, node.args)), node.text, self._printed)
+            case "relation":
+                return Relation(tuple(map(self._value, node.args)), node.text)
+            case "region":
+                return self._region(node.text, node.args)
+            case "add" if _is_set_difference(node):
+                return self._region("∖", (node.args[0], node.args[1].args[0]))
+            case "unit" if node.text in ("am", "pm"):
+                return _clock(node.args[0], node.text)
+            case "unit":
+                return self._with_unit(node.args[0], node.text)
+        return _simple(node)
+
+    def _matrix(self, node: Node) -> Matrix:
+        if len({len(row.args) for row in node.args}) != 1:
+            raise UnreadableError("a matrix is empty or has rows of different lengths")
+        return Matrix(tuple(tuple(map(self._value, row.args)) for row in node.args))
+
+    def _region(self, sign: str, nodes: tuple[Node, ...]) -> Value:
+        if sign == "ℝ":
+            return REALS
+        parts = tuple(map(self._value, nodes))
+        return Region("∪" if sign == "∪" else "∩" if sign == "∩" else "∖", parts)
+
+    def _with_unit(self, node: Node, words: str) -> Value:
+        bare, marks = _without_marks(node)
+        value = self._value(bare)
+        if isinstance(value, Bracketed | Matrix):
+            return value
+        if not isinstance(value, Scalar):
+            raise UnreadableError(f'"{words}" follows something that takes no unit')
+        unit = read_unit(words)
+        return Scalar(value.node, unit if unit.powers else read_unit(f"{marks} {words}"))
+
+
+def _simple(node: Node) -> Value:
+    if node.op == "words":
+        return _words(node.text)
+    if node.op == "ratio":
+        return Ratio(tuple(map(_formula, node.args)))
+    inner = node.args[0] if node.op == "negate" else node
+    if inner.op == "numeral":
+        digits, _, base = inner.text.partition("_")
+        return Numeral("-" * (inner is not node) + digits, base)
+    bare, marks = _without_marks(node)
+    return Scalar(_formula(bare), read_unit(marks) if marks else None)
+
+
+def _formula(node: Node) -> Node:
+    """Check that a tree is arithmetic throughout; a letter in `\\text` is then a variable."""
+    if node.op == "words" and len(node.text) == 1:
+        return Node("constant" if node.text in "ei" else "symbol", text=node.text)
+    if node.op == "apply":
+        return node
+    if node.op in _STRUCTURES or node.op == "words":
+        raise UnreadableError("it mixes arithmetic with words, lists or sets")
+    return node.with_args(*map(_formula, node.args))
+
+
+def _words(text: str) -> Value:
+    lower = text.lower()
+    if lower in NUMBER_WORDS:
+        return Scalar(number(NUMBER_WORDS[lower]))
+    if lower in ("noon", "midnight"):
+        return Clock(12, half="pm" if lower == "noon" else "am")
+    if re.fullmatch(r"none|no (real )?(solutions?|roots?)( exists?)?|(the )?empty( set)?", lower):
+        return Collection(())
+    if re.fullmatch(r"(all|any|every) real( numbers?| values?)?", lower):
+        return REALS
+    return Words(text)
+
+
+def _clock(node: Node, half: str) -> Clock:
+    parts = node.args if node.op == "ratio" else (node,)
+    if len(parts) > 3 or not all(part.is_whole and len(part.text) < 3 for part in parts):
+        raise UnreadableError("it is not a time of day")
+    hour, minute, second = (int(part.text) for part in (*parts, ZERO, ZERO)[:3])
+    return Clock(hour, minute, second, half)
+
+
+def _without_marks(node: Node) -> tuple[Node, str]:
+    """Lift `°`, `%` or a currency sign out of a value, unless it is inside a function."""
+    if node.op == "mark":
+        return node.args[0], node.text
+    if node.op not in ("negate", "add", "multiply", "divide"):
+        return node, ""
+    bare, marks = zip(*map(_without_marks, node.args), strict=True)
+    used = [mark for mark in marks if mark]
+    whole_sum = node.op == "add" and len(set(marks)) == 1
+    one_factor = node.op != "add" and len(used) == 1 and (node.op != "divide" or marks[0])
+    # In 33 1/3% and (180 - x)° the mark already wraps the sum; in 1 + 5% it must stay.
+    if used and (whole_sum or one_factor or (node.op == "add" and set(used) == {"°"})):
+        return node.with_args(*bare), used[0]
+    return node, ""
+
+
+def _resolve_signs(node: Node) -> list[Node]:
+    """Each reading of a tree's `±`. They are independent, unless a `∓` ties them together."""
+    signs = [part.text for part in _outside_sets(node) if part.op == "sign"]
+    if not signs:
+        return [node]
+    if len(signs) > _MAX_SIGNS:
+        raise LimitError(f"it has more than {_MAX_SIGNS} ± signs")
+    if "∓" in signs:
+        return [_choose_signs(node, itertools.repeat(plus)) for plus in (True, False)]
+    choices = itertools.product((True, False), repeat=len(signs))
+    return [_choose_signs(node, iter(choice)) for choice in choices]
+
+
+def _outside_sets(node: Node) -> Iterator[Node]:
+    if node.text != "⦃⦄":
+        yield node
+        for arg in node.args:
+            yield from _outside_sets(arg)
+
+
+def _choose_signs(node: Node, pluses: Iterator[bool]) -> Node:
+    if node.text == "⦃⦄":
+        return node
+    args = [_choose_signs(arg, pluses) for arg in node.args]
+    if node.op != "sign":
+        return node.with_args(*args)
+    return args[0] if next(pluses) == (node.text == "±") else negate(args[0])
+
+
+def _matrix_node(node: Node) -> Node | None:
+    """The matrix that a tree stands for, with any factor or transposition carried out."""
+    if node.op == "matrix":
+        return node
+    if node.op == "power" and node.args[1] in _TRANSPOSE:
+        base = node.args[0]
+        rows = (base,) if base.op == "brackets" else base.args if base.op == "matrix" else ()
+        columns = zip(*(row.args for row in rows), strict=False)
+        return Node("matrix", tuple(Node("list", cells) for cells in columns)) if rows else None
+    if node.op in ("negate", "multiply", "divide"):
+        place = 0 if node.op == "divide" else len(node.args) - 1
+        if matrix := _matrix_node(node.args[place]):
+            before, after = node.args[:place], node.args[place + 1 :]
+            scaled = (
+                row.with_args(*(node.with_args(*before, x, *after) for x in row.args))
+                for row in matrix.args
+            )
+            return matrix.with_args(*scaled)
+    return None
+
+
+def _is_set_difference(node: Node) -> bool:
+    last = node.args[-1]
+    return len(node.args) == 2 and last.op == "negate" and last.args[0].op == "brackets"
+
+
+def _is_assignment(value: Value) -> bool:
+    return isinstance(value, Relation) and value.is_equation
+
+
+def _is_system(value: Collection) -> bool:
+    """Whether a list is conditions that hold together, not values."""
+    relations = [item for item in value.items if isinstance(item, Relation)]
+    names = {relation.sides[0] for relation in relations}
+    if len(relations) < len(value.items):
+        return False
+    return len(names) == len(relations) or not all(map(_is_assignment, relations))
