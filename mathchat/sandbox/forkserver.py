@@ -62,7 +62,7 @@ class ForkServer:
                 # A signal to our process group must leave the server alive to clean up.
                 start_new_session=True,
             )
-        self._finalizer = weakref.finalize(self, _stop, self._process, self._control, root)
+        self._finalizer = weakref.finalize(self, _stop, self._process, self._control, self.settings)
 
     def spawn(self, channel: int, output: int) -> int:
         """Ask for a worker on these two file descriptors. Returns its number."""
@@ -93,9 +93,7 @@ class ForkServer:
     def _send(self, request: Request, number: int, descriptors: list[int]) -> None:
         message = REQUEST.pack(request, number)
         # If the server is dead, the caller finds out when the descriptors' other ends close.
-        with self._lock, contextlib.suppress(ConnectionError):
-            if not self._finalizer.alive:
-                return
+        with self._lock, contextlib.suppress(OSError):
             if descriptors:
                 socket.send_fds(self._control, [message], descriptors)
             else:
@@ -114,7 +112,9 @@ def _settings(root: Path, hidden: Sequence[Path]) -> Settings:
     )
 
 
-def _stop(process: subprocess.Popen[bytes], control: socket.socket, root: Path) -> None:
+def _stop(process: subprocess.Popen[bytes], control: socket.socket, settings: Settings) -> None:
+    if os.getpid() != settings.parent:
+        return  # This is a fork of the harness, and the server is not its to stop.
     with contextlib.suppress(OSError):
         control.shutdown(socket.SHUT_RDWR)  # A fork of this process may hold the socket too.
     try:
@@ -123,4 +123,4 @@ def _stop(process: subprocess.Popen[bytes], control: socket.socket, root: Path) 
         process.kill()
         process.wait()
     control.close()
-    scratch.remove(root)
+    scratch.remove(Path(settings.scratch_root))

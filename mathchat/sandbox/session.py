@@ -63,27 +63,37 @@ class Session:
         self._pool.evict(self)
 
     async def _run_on_worker(self, code: str) -> Execution:
-        worker = self._pool.take(self)
-        keep = False
-        try:
-            await worker.prepare(self._seed, self._limits.memory_mb)
-            if lost := await self._catch_up(worker):
-                return lost
-            execution = await worker.run(Block(code), self._limits)
-            self.remember(code, execution.ok)
-            keep = execution.ok and not self._closed
-            return execution
-        finally:
-            self._pool.give_back(self, worker, keep=keep)
+        while True:
+            worker = self._pool.take(self)
+            keep = False
+            try:
+                await worker.prepare(self._seed, self._limits.memory_mb)
+                if failure := await self._catch_up(worker):
+                    if self._demote(worker.blocks_run):
+                        return failures.failed(failure.output, failures.NOT_REPEATABLE)
+                    continue
+                execution = await worker.run(Block(code), self._limits)
+                self.remember(code, execution.ok)
+                keep = execution.ok and not self._closed
+                return execution
+            finally:
+                self._pool.give_back(self, worker, keep=keep)
 
     async def _catch_up(self, worker: Worker) -> Execution | None:
-        """Replay what the worker lacks. If a block now fails, drop it and tell the model."""
+        """Replay the blocks that the worker lacks. Returns the failure, if one of them fails."""
         limits = replace(self._limits, cpu_seconds=self._limits.cpu_seconds * _REPLAY_ALLOWANCE)
-        for index in range(worker.blocks_run, len(self._history)):
-            block = self._history[index]
+        for block in self._history[worker.blocks_run :]:
             replayed = await worker.run(block, limits)
             if not replayed.ok:
-                kept = [] if block.imports_only else [Block(block.code, imports_only=True)]
-                self._history[index : index + 1] = kept
-                return failures.failed(replayed.output, failures.NOT_REPEATABLE)
+                return replayed
         return None
+
+    def _demote(self, index: int) -> bool:
+        """Cut a block that can't be replayed down to its imports, or else drop those too.
+
+        Returns whether definitions were lost, which the model then has to be told.
+        """
+        block = self._history.pop(index)
+        if not block.imports_only:
+            self._history.insert(index, Block(block.code, imports_only=True))
+        return not block.imports_only

@@ -18,6 +18,7 @@ from mathchat.sandbox.jail.protocol import Block, Reply
 from mathchat.sandbox.watchdog import TICK_SECONDS, Watchdog
 
 _CHUNK = 1 << 16
+_LONGEST_CHARACTER = 4
 # How long the fork server may stay silent. Warming takes seconds, or minutes from a network disk.
 _SERVER_TICKS = int(600 / TICK_SECONDS)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]{6,}")
@@ -76,17 +77,21 @@ class Worker:
             reply = await self._await_reply(watchdog, limits)
         except _StoppedError as error:
             reply = Reply(ok=False, text=str(error))
-        printed = self._scrub(self._printed)
+        printed, text = self._scrub(self._printed), self._scrub(reply.text)
         if not reply.ok:
-            return failures.failed(printed, self._scrub(reply.text))
+            return failures.failed(printed, text)
+        output = "\n".join(filter(None, [printed.rstrip("\n"), text]))
+        if len(output) > limits.output_chars:
+            return failures.failed(output, failures.flooded(limits))
         self.blocks_run += 1
         self.grown_mb = reply.grown_mb
-        return Execution(ok=True, output=printed.rstrip("\n"))
+        return Execution(ok=True, output=output)
 
     def is_quiet(self) -> bool:
         """Whether an idle worker has neither died nor said anything since its last block."""
-        silent = _receive(self._channel) is None and self._output.read(1) is None
-        return silent and self._server.is_alive()
+        if self._output.closed or self._output.read(1) is not None:
+            return False
+        return _receive(self._channel) is None and self._server.is_alive()
 
     def end(self) -> None:
         """Have the worker killed and its files removed."""
@@ -111,9 +116,9 @@ class Worker:
             if chunk == b"":
                 raise _StoppedError(await self._cause_of_silence(limits))
             received += chunk or b""
-            if len(received) > _CHUNK:
-                raise _StoppedError(failures.BROKE_CHANNEL)
-            if not chunk and (breach := watchdog.check()):
+            if len(received) > _CHUNK + _LONGEST_CHARACTER * limits.output_chars:
+                raise _StoppedError(failures.flooded(limits))
+            if not received.endswith(protocol.END) and (breach := watchdog.check()):
                 raise _StoppedError(breach)
         if breach := watchdog.check_files():
             raise _StoppedError(breach)

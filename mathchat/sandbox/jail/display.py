@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Collection
+from itertools import islice
 from typing import Any
 
 _WIDTH = 79
+_MAX_ITEMS = 1000
 _BRACKETS = {
     list: ("[", "]"),
     tuple: ("(", ")"),
@@ -33,6 +35,8 @@ def _layout(value: Any, indent: int, taken: int) -> str:
     items = [
         label + _layout(item, indent, indent + len(label) + 1) for label, item in _items(value)
     ]
+    if len(value) > _MAX_ITEMS:
+        items.append("...")
     line = opening + ", ".join(items) + closing
     if taken + len(line) <= _WIDTH and "\n" not in line:
         return line
@@ -41,10 +45,10 @@ def _layout(value: Any, indent: int, taken: int) -> str:
 
 def _items(container: Collection[Any]) -> list[tuple[str, object]]:
     if isinstance(container, dict):
-        return [(f"{key!r}: ", item) for key, item in container.items()]
+        return [(f"{key!r}: ", item) for key, item in islice(container.items(), _MAX_ITEMS)]
     if isinstance(container, set | frozenset):
         container = _sorted(container)
-    return [("", item) for item in container]
+    return [("", item) for item in islice(container, _MAX_ITEMS)]
 
 
 def _sorted(items: Collection[Any]) -> list[Any]:

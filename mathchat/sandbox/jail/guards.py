@@ -1,5 +1,6 @@
 """Everything that confines a worker: prepared once in the server, applied after each fork."""
 
+import ctypes
 import os
 import resource
 import signal
@@ -75,7 +76,7 @@ def _ruleset(settings: Settings, rules: list[tuple[str, int]], writable: str) ->
 
 def _kept_capabilities() -> bytes:
     """Root keeps only the right to read past file modes, as its libraries may be another user's."""
-    held = bytes(24)  # The kernel fills this in.
+    held = ctypes.create_string_buffer(24)
     libc.call("capget", _CAPABILITIES_HEADER, held)
     kept = struct.unpack_from("=I", held)[0] & _CAP_DAC_READ_SEARCH
     return struct.pack("=6I", kept, kept, 0, 0, 0, 0)

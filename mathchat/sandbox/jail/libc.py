@@ -4,8 +4,6 @@ import ctypes
 import functools
 import os
 
-Argument = int | bytes | None
-
 
 @functools.cache
 def _library() -> ctypes.CDLL:
@@ -14,7 +12,7 @@ def _library() -> ctypes.CDLL:
     return library
 
 
-def call(function: str, *arguments: Argument) -> int:
+def call(function: str, *arguments: int | bytes | ctypes.Array[ctypes.c_char] | None) -> int:
     """Call a C function, with bytes passed as pointers. Raises OSError if it fails."""
     # Variadic functions read whole words, and ctypes would pass a Python int as half of one.
     words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]

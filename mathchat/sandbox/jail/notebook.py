@@ -5,13 +5,15 @@ import builtins
 import contextlib
 import io
 import os
+import site
 import sys
 import types
 from typing import NoReturn
 
 from . import display, imports, tracebacks
+from .protocol import Reply
 
-_CLOSED_OUTPUT = "OSError: the code closed standard output, so nothing more can be printed."
+_CLOSED_OUTPUT = Reply(ok=False, text="OSError: the code closed standard output. Leave it open.")
 
 
 class Notebook:
@@ -24,53 +26,49 @@ class Notebook:
         sys.modules["__main__"] = module
         self._namespace = vars(module)
         self._pipe = os.fstat(1)
-        self._stream = _open_output()
+        sys.stdout = sys.stderr = self._stream = _open_output()
 
-    @staticmethod
-    def rehearse(code: str) -> str | None:
-        """Set up the built-ins and run code once, unseen. Returns its error, if any."""
-        vars(builtins).update(input=_input, exit=sys.exit, quit=sys.exit, display=_display)
-        notebook = Notebook(memory_mb=0)
-        notebook._stream = io.TextIOWrapper(io.BytesIO())
-        try:
-            return notebook.run(code)
-        finally:
-            sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    @classmethod
+    def rehearse(cls, code: str) -> Reply:
+        """Run code that prints nothing in a notebook that is thrown away."""
+        notebook = cls(memory_mb=0)
+        reply = notebook.run(code)
+        notebook._namespace.clear()  # Or each worker would touch every object to free it.
+        return reply
 
-    def run(self, code: str) -> str | None:
-        """Run a block and print its last bare expression. Returns its error, if any."""
+    def run(self, code: str) -> Reply:
+        """Run a block. The reply's text is its last bare expression, or its error."""
         name = f"<block {len(self._sources) + 1}>"
         self._sources[name] = code
-        sys.stdout = sys.stderr = self._stream
-        failure = None
+        # A new one each time: code that wraps the stream's buffer closes it when it is done.
+        sys.stdout = sys.stderr = self._stream = _open_output()
         try:
-            self._execute(code, name)
+            value = self._evaluate(code, name)
+            reply = Reply(ok=True, text="" if value is None else display.show(value))
         except BaseException as error:
             if isinstance(error, MemoryError):
                 self._namespace.clear()  # Describing the error needs memory too.
-            failure = tracebacks.describe(error, self._sources, self._memory_mb)
-        return failure if self._flush() else _CLOSED_OUTPUT
+            reply = Reply(ok=False, text=tracebacks.describe(error, self._sources, self._memory_mb))
+        return reply if self._flush() else _CLOSED_OUTPUT
 
-    def run_imports(self, code: str) -> str | None:
-        """Run whichever of a block's imports work. Returns an error only if output was closed."""
+    def run_imports(self, code: str) -> Reply:
+        """Run whichever of a block's imports work."""
         for statement in imports.statements(code):
             with contextlib.suppress(BaseException):
                 exec(statement, self._namespace)
-        return None if self._flush() else _CLOSED_OUTPUT
+        return Reply(ok=True) if self._flush() else _CLOSED_OUTPUT
 
-    def _execute(self, code: str, name: str) -> None:
+    def _evaluate(self, code: str, name: str) -> object:
         tree = ast.parse(code, name)
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr):
             exec(compile(code, name, "exec"), self._namespace)
-            return
+            return None
         tree.body.pop()
         statements = compile(tree, name, "exec")
         expression = compile(ast.Expression(last.value), name, "eval")
         exec(statements, self._namespace)
-        value = eval(expression, self._namespace)
-        if value is not None:
-            print(display.show(value), file=self._stream)
+        return eval(expression, self._namespace)
 
     def _flush(self) -> bool:
         """Send what is still buffered. Returns whether the output is still ours."""
@@ -83,6 +81,12 @@ class Notebook:
             return os.path.samestat(os.fstat(1), self._pipe)
         except (OSError, ValueError):
             return False
+
+
+def install_builtins() -> None:
+    """Add the names that a notebook has, and an `input` that explains why it can't work."""
+    vars(builtins).update(input=_input, exit=sys.exit, quit=sys.exit, display=_display)
+    site.sethelper()
 
 
 def _open_output() -> io.TextIOWrapper:

@@ -1,13 +1,16 @@
 """Work that the server does once, so that no worker has to."""
 
+import contextlib
 import gc
-import importlib
+import importlib.util
+import os
 import sys
 import warnings
+from pathlib import Path
 
-from . import randomness
-from .notebook import Notebook
+from . import libc, notebook, randomness
 
+_MADV_COLLAPSE = 25
 _MODULES = ("cmath", "collections", "decimal", "fractions", "itertools", "statistics", "numpy")
 
 # SymPy imports much of itself, and fills its caches, on first use.
@@ -24,7 +27,6 @@ results = [
     diff(tan(x), x), limit(sin(x)/x, x, 0), summation(n**2, (n, 1, 10)), factorint(360),
     Matrix([[1, 2], [3, 4]]).inv(), acos(Rational(1, 2)).evalf(), binomial(5, 2), latex(x/2),
 ]
-print(results)
 results
 """
 
@@ -35,12 +37,47 @@ def warm_up() -> None:
     # Warnings name this machine's paths, and would be taken for a program's answer.
     warnings.simplefilter("ignore")
     sys.set_int_max_str_digits(0)
+    _compile_scipy()
     for name in _MODULES:
         importlib.import_module(name)
     randomness.make_repeatable()
-    if error := Notebook.rehearse(_EXERCISE):
-        raise RuntimeError(f"SymPy does not work: {error.splitlines()[-1]}")
+    notebook.install_builtins()
+    rehearsal = notebook.Notebook.rehearse(_EXERCISE)
+    if not rehearsal.ok:
+        raise RuntimeError(f"SymPy does not work: {rehearsal.text.splitlines()[-1]}")
     sys.dont_write_bytecode = True
     # A worker's collections would otherwise write to, and so copy, every page of the heap.
     gc.freeze()
     gc.enable()
+    if sys.platform == "linux":
+        _use_huge_pages()
+
+
+def _compile_scipy() -> None:
+    """Write SciPy's bytecode, once for an installation that came without it, as uv's do.
+
+    Workers can't, so each would spend seconds of its time limit compiling what it imports.
+    """
+    spec = importlib.util.find_spec("scipy")
+    if spec is None or spec.origin is None:
+        return
+    package = Path(spec.origin).parent
+    compiled = Path(importlib.util.cache_from_source(str(package / "stats" / "__init__.py")))
+    if compiled.exists() or not os.access(package, os.W_OK):
+        return
+    if (pid := os.fork()) == 0:  # In a child, since the server's forks would pay for its size.
+        try:
+            importlib.import_module("scipy.stats")  # It imports most of the rest.
+        finally:
+            os._exit(0)
+    os.waitpid(pid, 0)
+
+
+def _use_huge_pages() -> None:
+    """Ask for the heap in huge pages, which a fork copies and an exit frees in batches."""
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        span, mode, _, _, _, *name = line.split()
+        if mode == b"rw-p" and name in ([], [b"[heap]"]):
+            start, end = (int(address, 16) for address in span.split(b"-"))
+            with contextlib.suppress(OSError):  # It needs Linux 6.1, and only saves time.
+                libc.call("madvise", start, end - start, _MADV_COLLAPSE)

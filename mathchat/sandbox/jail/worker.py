@@ -11,6 +11,8 @@ from .notebook import Notebook
 from .protocol import Reply
 
 _CHANNEL = 3
+# The server has about ten descriptors open, and the system always gives out the lowest.
+_INHERITED_BELOW = 32
 _RSS_UNITS_IN_MB = 1 << (20 if sys.platform == "darwin" else 10)
 
 
@@ -29,14 +31,21 @@ def serve(channel: int, output: int, scratch: str, guards: Guards) -> None:
     notebook = Notebook(memory_mb)
     baseline = _peak_mb()
     os.write(_CHANNEL, Reply(ok=True, text=str(os.getpid())).encode())
+    replies = os.fdopen(_CHANNEL, "wb")
     while True:
         code, imports_only, cpu_seconds = protocol.receive(_CHANNEL)
-        # SIGPROF's default action ends the process even inside C code. The timer stays armed
-        # after the block, to bound any thread that the block has left running.
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-        failure = notebook.run_imports(code) if imports_only else notebook.run(code)
+        _limit_cpu(cpu_seconds)
+        ok, text, _ = notebook.run_imports(code) if imports_only else notebook.run(code)
+        _limit_cpu(cpu_seconds)  # Again, for any thread that the block has left running.
         signal.alarm(0)
-        os.write(_CHANNEL, Reply(failure is None, failure or "", _peak_mb() - baseline).encode())
+        replies.write(Reply(ok, text, _peak_mb() - baseline).encode())
+        replies.flush()
+
+
+def _limit_cpu(seconds: float) -> None:
+    """SIGPROF's default action ends the process, even in the middle of C code."""
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _move_into(scratch: str) -> None:
@@ -51,7 +60,7 @@ def _keep_only(channel: int, output: int) -> None:
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.dup2(channel, _CHANNEL)
-    os.closerange(_CHANNEL + 1, 64)
+    os.closerange(_CHANNEL + 1, _INHERITED_BELOW)
 
 
 def _peak_mb() -> int:
