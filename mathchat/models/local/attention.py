@@ -13,8 +13,8 @@ NAME = "mathchat_packed"
 
 # Costs, in units of one query against one key. A call costs far more on a GPU, where few big
 # groups are best; on a CPU it pays to keep unrelated texts apart.
-_KEY_READ_COST = 8
-_CALL_COST_ON_CPU = 4_000
+_KEY_READ_COST = 12
+_CALL_COST_ON_CPU = 2_000
 _CALL_COST_ON_GPU = 400_000
 
 
@@ -134,12 +134,22 @@ def attend(
     parts = query.split([group.size for group in packing.groups], dim=2)
     for group, queries in zip(packing.groups, parts, strict=True):
         # Heads that share keys are stacked as extra queries, which spares copying the keys.
-        output = scaled_dot_product_attention(
+        output = _attention(
             queries.reshape(1, key_heads, -1, query.shape[-1]),
             keys.index_select(0, group.slots).transpose(0, 1)[None],
             values.index_select(0, group.slots).transpose(0, 1)[None],
             group.mask(heads // key_heads, sliding_window, query),
-            scale=scaling,
+            scaling,
         )
         outputs.append(output.reshape(1, heads, group.size, -1))
     return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
+
+
+def _attention(
+    queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float | None
+) -> Tensor:
+    count = queries.shape[2]
+    if count == 1 and queries.is_cpu:
+        # torch's kernel for a single bfloat16 query is several times slower than that for two.
+        queries = queries.repeat(1, 1, 2, 1)
+    return scaled_dot_product_attention(queries, keys, values, mask, scale=scale)[:, :, :count]

@@ -15,8 +15,6 @@ class _RepackedLinear(nn.Module):
         super().__init__()
         self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_ROWS)
         self.bias = linear.bias
-        # Some architectures ask their layers' weights for the type and device.
-        self.weight = linear.weight.new_empty(0)
 
     def forward(self, x: Tensor) -> Tensor:
         multiply = torch.ops.mkldnn._linear_pointwise
@@ -26,8 +24,7 @@ class _RepackedLinear(nn.Module):
 
 def repack_linears(network: nn.Module) -> None:
     """Speed up a network on a CPU, where this torch can. It can't be trained or saved after."""
-    # Recurrent layers multiply by their weights themselves.
-    if getattr(network, "_is_stateful", False) or not _can_repack(next(network.parameters())):
+    if not _can_repack(next(network.parameters())):
         return
     for module in list(network.modules()):
         for name, child in list(module.named_children()):

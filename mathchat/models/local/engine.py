@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mathchat.errors import FatalError, InfrastructureError, MathChatError
+from mathchat.extras import require
 from mathchat.models.local.jobs import Job, Stepper, Task
 from mathchat.models.local.weights import Weights
 
@@ -128,6 +129,7 @@ _lock = threading.Lock()
 @asynccontextmanager
 async def running(weights: Weights, task: Task) -> AsyncIterator[Engine]:
     """This process's one engine for these weights. It stops when its last user leaves."""
+    require("local", f"The local model '{weights.name}'")
     key = weights, task
     with _lock:
         if key not in _engines:

@@ -27,6 +27,25 @@ class Loaded:
         config = self.network.config.get_text_config()
         return getattr(config, "max_position_embeddings", None) or _UNSTATED_CONTEXT
 
+    @property
+    def end_tokens(self) -> frozenset[int]:
+        """The tokens with which a language model ends its turn."""
+        stated = self.network.generation_config.eos_token_id
+        ends = [*(stated if isinstance(stated, list) else [stated]), self.tokenizer.eos_token_id]
+        return frozenset(token for token in ends if token is not None)
+
+    @property
+    def packable(self) -> bool:
+        """Whether tokens meet only in attention, with positions that ignore the longest text."""
+        config = self.network.config.get_text_config()
+        layers = set(getattr(config, "layer_types", None) or ())
+        rope = str(getattr(config, "rope_parameters", ""))
+        return (
+            self.network.is_backend_compatible()
+            and layers <= {"full_attention", "sliding_attention"}
+            and not any(kind in rope for kind in ("dynamic", "longrope"))
+        )
+
 
 def pick_device(wanted: str) -> torch.device:
     """The device of that name, or for `auto` a GPU if there is one."""

@@ -27,9 +27,7 @@ class LocalModel:
         self._tokenizer = engine.loaded.tokenizer
         self._context = engine.loaded.context
         self._template = ChatTemplate(self._tokenizer, spec.template_options)
-        ends = engine.loaded.network.generation_config.eos_token_id
-        ends = [*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id]
-        self._end_tokens = frozenset(token for token in ends if token is not None)
+        self._end_tokens = engine.loaded.end_tokens
 
     async def complete(self, request: Request) -> Completion:
         """Write `request.n` replies. The prompt is read, and counted, once."""

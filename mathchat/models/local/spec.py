@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from mathchat.config import Prompt
-from mathchat.extras import require
 from mathchat.journal import digest
 from mathchat.models.local.engine import running
 from mathchat.models.local.weights import Weights, resolve_name
@@ -32,15 +31,10 @@ class ToolPrompt(Prompt):
     result: str
 
 
-class LocalSpec(Weights, ModelSpec):
-    """A chat model that transformers can load."""
+class InProcessSpec(Weights, ModelSpec):
+    """Any model whose weights this process loads."""
 
     operational = ModelSpec.operational | Weights.operational
-
-    provider: str = "local"
-    template_options: dict[str, bool | int | str] = Field(default_factory=dict)
-    """Variables for the chat template, such as `enable_thinking`."""
-    tool_prompt: ToolPrompt = Field(default_factory=ToolPrompt.standard)
 
     @model_validator(mode="before")
     @classmethod
@@ -58,11 +52,19 @@ class LocalSpec(Weights, ModelSpec):
         if not (folder.is_absolute() and folder.is_dir()):
             return self.provider
         files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
-        return f"local:{digest([(name, s.st_size, s.st_mtime_ns) for name, s in files])[:12]}"
+        return f"{self.provider}:{digest([(name, s.st_size, s.st_mtime_ns) for name, s in files])[:12]}"
+
+
+class LocalSpec(InProcessSpec):
+    """A chat model that transformers can load."""
+
+    provider: str = "local"
+    template_options: dict[str, bool | int | str] = Field(default_factory=dict)
+    """Variables for the chat template, such as `enable_thinking`."""
+    tool_prompt: ToolPrompt = Field(default_factory=ToolPrompt.standard)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Model]:
-        require("local", f"The local model '{self.name}'")
         async with running(self.weights(), "generate") as engine:
             from mathchat.models.local.model import LocalModel
 

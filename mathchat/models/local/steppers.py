@@ -20,6 +20,10 @@ _MOST_SLOTS = 500_000
 _PROBES = "If 3x + 4 = 19, then x is", "If 3x is odd"
 _PROBE_TOLERANCE = 0.15
 _PLAIN_JOBS = 8
+# These use their linear layers only by calling them; others may read the weights themselves.
+_REPACKABLE = frozenset(
+    {"llama", "mistral", "qwen2", "qwen3", "smollm3", "gemma", "gemma3_text", "granite", "olmo2"}
+)
 
 
 class PlainStepper:
@@ -57,28 +61,16 @@ class PlainStepper:
 def best_stepper(loaded: Loaded, weights: Weights, task: Task) -> Stepper:
     """The fastest stepper that gives the network's own results."""
     network = loaded.network
-    repack_linears(network)
-    slot_bytes = _try_packing(loaded, task) if _attends_only(network) else None
+    slot_bytes = _try_packing(loaded, task) if loaded.packable else None
     if slot_bytes is None:
         return PlainStepper(network, task)
+    if network.config.model_type in _REPACKABLE:
+        repack_linears(network)
     if weights.cache_gigabytes:
         slots = int(weights.cache_gigabytes * GIGABYTE) // slot_bytes
     else:
         slots = min(_spare_bytes(network.device) // slot_bytes, _MOST_SLOTS)
     return PackedStepper(network, task, max(slots, 1))
-
-
-def _attends_only(network: Any) -> bool:
-    """Whether tokens meet only in attention, with positions that ignore the longest text."""
-    config = network.config.get_text_config()
-    layers = set(getattr(config, "layer_types", None) or ())
-    rope = str(getattr(config, "rope_parameters", ""))
-    return (
-        network.is_backend_compatible()
-        and not getattr(network, "_is_stateful", False)
-        and layers <= {"full_attention", "sliding_attention"}
-        and not any(kind in rope for kind in ("dynamic", "longrope"))
-    )
 
 
 def _try_packing(loaded: Loaded, task: Task) -> int | None:
