@@ -7,7 +7,7 @@ from typing import Any
 
 _WIDTH = 79
 _MAX_ITEMS = 1000
-_BRACKETS = {
+_BRACKETS: dict[type, tuple[str, str]] = {
     list: ("[", "]"),
     tuple: ("(", ")"),
     set: ("{", "}"),
