@@ -25,7 +25,7 @@ async def propose(
     already_run = {essence(node.code) for node in parent.lineage()}
     nodes = [_node_for(reply, question, parent, already_run) for reply in replies]
     await together(
-        _run(node, context.child(str(index)), search.output_chars)
+        _run(node, context.child(str(index)), search.max_output_chars)
         for index, node in enumerate(nodes)
         if node.code and not node.pruned
     )

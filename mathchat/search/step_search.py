@@ -7,9 +7,8 @@ from pydantic import Field
 
 from mathchat.attempt import Attempt, Candidate, Question, Status
 from mathchat.context import Context
-from mathchat.methods.base import Method
+from mathchat.methods.sandboxed import RunsCode
 from mathchat.models.types import Message
-from mathchat.sandbox import Limits
 from mathchat.search.ballot import support_for
 from mathchat.search.consensus import Consensus
 from mathchat.search.nodes import Node
@@ -19,7 +18,7 @@ from mathchat.search.rewards import AnyReward
 from mathchat.search.tree import SearchTree
 
 
-class StepSearch(Method, Policy):
+class StepSearch(RunsCode, Policy):
     """A search over steps of Python that are checked by running them."""
 
     candidates: int = Field(default=4, gt=0, le=128)
@@ -27,14 +26,7 @@ class StepSearch(Method, Policy):
     trees: int = Field(default=1, gt=0, le=1024)
     voters: int = Field(default=5, gt=0)
     stop: tuple[str, ...] = ()
-    output_chars: int = Field(default=2000, ge=2)
-    cpu_seconds: float = Field(default=Limits.cpu_seconds, gt=0, le=86_400)
-    memory_mb: int = Field(default=Limits.memory_mb, gt=0, le=2**20)
-
-    @property
-    def limits(self) -> Limits:
-        """What each step may use."""
-        return Limits(self.cpu_seconds, self.memory_mb)
+    max_output_chars: int = Field(default=2000, ge=2)
 
     async def grow(self, tree: SearchTree) -> None:
         """Expand nodes until the search is over or `tree.capped`."""
@@ -46,7 +38,7 @@ class StepSearch(Method, Policy):
         offers = [node for node in bests if node]
         chosen = await self._elect(offers, question)
         stored = tuple(tree.frozen(chosen) for tree in trees)
-        self._recount(chosen or max(trees[0].nodes, key=lambda n: n.depth), question, context)
+        self._narrate(chosen or max(trees[0].nodes, key=lambda n: n.depth), question, context)
         if not chosen or not chosen.answer:
             return Attempt(_why_unanswered(trees), trees=stored)
         candidates = tuple(
@@ -67,7 +59,7 @@ class StepSearch(Method, Policy):
         support = await support_for([node.answer for node in voters], question)
         return voters[support.index(max(support))] if voters else None
 
-    def _recount(self, last: Node, question: Question, context: Context) -> None:
+    def _narrate(self, last: Node, question: Question, context: Context) -> None:
         """Put the path to `last` in the transcript, as a conversation about this problem alone."""
         steps = last.solution().steps
         policy = self.model_copy(update={"demonstrations": 0})
