@@ -52,7 +52,7 @@ class Registry(Generic[_Built]):
 
 def _import(reference: str) -> object:
     module_name, _, attribute = reference.partition(":")
-    if not module_name.startswith("mathchat."):
+    if not module_name.startswith(("mathchat.", "mathchat_eval.")):
         # A user's module sits beside the config that names it. It goes last, to shadow nothing.
         folder = str(folder_of(reference).resolve())
         if folder not in sys.path:

@@ -30,6 +30,9 @@ class Placed(str):
 
     place: Place
 
+    def __deepcopy__(self, memo: object) -> "Placed":
+        return self
+
 
 def placed(text: str, place: Place) -> Placed:
     """`text`, marked as written at `place`."""

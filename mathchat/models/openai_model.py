@@ -62,9 +62,14 @@ class OpenAIModel:
 
     async def list_models(self) -> list[str]:
         """The names that the server lists. It costs nothing, so it serves as a health check."""
+        path = "/openai/models" if self._spec.api_version else "/models"
         try:
-            data = await self._send("/openai/models" if self._spec.api_version else "/models", None)
+            data = await self._send(path, None)
+        except TransientError as error:
+            raise TransientError(f"{self._spec.base_url}: {error}") from None
         except Refusal as refusal:
+            if refusal.status in (404, 405, 501):  # It answers, but keeps no list.
+                return []
             raise refusal.as_error(self._spec) from None
         return [str(model.get("id")) for model in data.get("data") or []]
 

@@ -68,6 +68,10 @@ class Store:
         with explained(self._path):
             return read_spent(self._connection)
 
+    def dollars(self) -> float:
+        """What the paid calls cost, as far as they have a price."""
+        return float(self._run("SELECT total(usd) FROM calls WHERE paid")[0][0])
+
     def save_plan(self, manifest: Manifest, problems: Sequence[Problem]) -> None:
         """Make this the plan. What earlier plans stored is kept."""
         with self.transaction():

@@ -1,0 +1,81 @@
+"""Puts the commands together, and turns failures into messages and exit statuses."""
+
+import errno
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from mathchat.errors import InputError, MathChatError
+from mathchat.version import __version__
+from mathchat_eval.cli import exits
+from mathchat_eval.cli.doctor import doctor
+from mathchat_eval.cli.export import export
+from mathchat_eval.cli.grade import grade, regrade
+from mathchat_eval.cli.init import init
+from mathchat_eval.cli.listing import list_names
+from mathchat_eval.cli.mcp import mcp
+from mathchat_eval.cli.report import report
+from mathchat_eval.cli.run import run
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"mathchat {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find out which way of solving maths problems with a language model is better, by how much,
+    and at what cost. Start with: mathchat run quickstart
+
+    Exit status: 0 complete; 2 bad input, nothing started; 3 incomplete, run it again;
+    130 interrupted.
+    """
+
+
+def _build() -> typer.Typer:
+    # Plain help, because loading rich for it would double the time to start.
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for command in (run, report, export, grade, regrade, init, doctor, mcp):
+        app.command()(command)
+    app.command("list")(list_names)
+    return app
+
+
+def main() -> None:
+    """Run the command line."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        _build()(prog_name="mathchat")
+    except MathChatError as error:
+        _fail(str(error), exits.BAD_INPUT if isinstance(error, InputError) else exits.INCOMPLETE)
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = "Free some disk space and run it again." if full else "Check the path."
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(
+            f"{place}{error.strerror or error}. {advice}",
+            exits.INCOMPLETE if full else exits.BAD_INPUT,
+        )
+    except KeyboardInterrupt:
+        sys.exit(exits.INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> None:
+    from mathchat_eval.cli.terminal import printable
+
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,6 @@
+"""The exit statuses."""
+
+COMPLETE = 0
+BAD_INPUT = 2
+INCOMPLETE = 3
+INTERRUPTED = 130

@@ -1,0 +1,89 @@
+"""`mathchat run`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mathchat_eval.cli import exits
+from mathchat_eval.cli.terminal import console, printable
+
+if TYPE_CHECKING:
+    from mathchat_eval.sweep import Outcome
+
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a value, as in samples=4 or methods.mathchat.max_turns=5. May be repeated.",
+    ),
+]
+ModelName = Annotated[
+    str | None, typer.Option(help="Use this model: one of the config's, or another in their place.")
+]
+BaseUrl = Annotated[
+    str | None, typer.Option(help="An OpenAI-compatible endpoint, as in http://127.0.0.1:8080/v1.")
+]
+DatasetName = Annotated[
+    str | None, typer.Option(help="Other data, under the same filters: a name, hf:ID or a path.")
+]
+
+
+def run(
+    config: Annotated[str, typer.Argument(help="A YAML file, or a name from 'mathchat list'.")],
+    out: Annotated[Path | None, typer.Option(help="The run's folder [results/NAME].")] = None,
+    settings: Settings = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    dataset: DatasetName = None,
+    limit: Annotated[int | None, typer.Option(help="Only this many problems.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the plan and its cost; call no model.")
+    ] = False,
+) -> None:
+    """Run a sweep and write its report. The same command again resumes."""
+    from mathchat_eval.cli.dry_run import show_estimate, show_plan
+    from mathchat_eval.cli.progress import show_progress
+    from mathchat_eval.sweep import Flags, load_sweep
+    from mathchat_eval.sweep.plan import make_plan
+    from mathchat_eval.sweep.runner import run_plan
+
+    sweep = load_sweep(config, Flags(settings or (), model, base_url, dataset, limit))
+    folder = out or Path("results", sweep.name)
+    plan = make_plan(sweep)
+    show_plan(plan, folder)
+    if dry_run:
+        show_estimate(plan, folder)
+        return
+    outcome = run_plan(plan, folder, show_progress)
+    if outcome.stop and outcome.stop.cause == "interrupt":
+        _say_what_is_left(outcome)
+        raise typer.Exit(exits.INTERRUPTED)
+    try:
+        show_report(folder)
+    finally:
+        if not outcome.complete:
+            _say_what_is_left(outcome)
+    raise typer.Exit(exits.COMPLETE if outcome.complete else exits.INCOMPLETE)
+
+
+def show_report(folder: Path) -> None:
+    """Write a run's report, and show its table, its finding and its path."""
+    from mathchat_eval.report import print_summary, write_report
+
+    written = write_report([folder])
+    print_summary(written, console())
+
+
+def _say_what_is_left(outcome: "Outcome") -> None:
+    tally, out = outcome.tally, console(stderr=True)
+    if outcome.stop:
+        out.print(printable(f"Stopped: {outcome.stop.message}"), style="bold red")
+    if tally.errors:
+        errors = f"{tally.errors} attempts ended in an error, and are not scored."
+        out.print(printable(f"{errors} The last: {tally.last_error}"))
+    out.print(
+        f"Incomplete: {tally.done} of {tally.planned} attempts are scored. "
+        "Run the same command again to resume; no stored call is paid for twice."
+    )

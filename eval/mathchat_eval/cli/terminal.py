@@ -1,0 +1,41 @@
+"""Writing to the terminal, where untrusted text must stay text."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.table import Table
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """`text` without the control codes that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console that reads no markup, and leaves long lines, such as paths, unbroken."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def table(*headings: str, numbers: int = 0) -> "Table":
+    """A plain table whose last `numbers` columns are set to the right."""
+    from rich import box
+    from rich.table import Table
+
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(headings):
+        is_number = index >= len(headings) - numbers
+        made.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    return made
+
+
+def dollars(usd: float | None) -> str:
+    """An amount, with enough digits to tell a small one from nothing."""
+    if usd is None:
+        return "no price"
+    return f"${usd:,.2f}" if usd >= 0.1 or not usd else f"${usd:.4f}"

@@ -1,0 +1,50 @@
+"""New verdicts for stored attempts, with no model calls."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mathchat.answers import GRADER_VERSION
+from mathchat_eval.scoring.overrides import Rule, apply_overrides, save_overrides, stored_overrides
+from mathchat_eval.scoring.verdicts import score
+from mathchat_eval.store import Store, open_run
+from mathchat_eval.store.codec import encode
+
+
+@dataclass
+class Regraded:
+    """What regrading did."""
+
+    attempts: int = 0
+    overridden: int = 0
+    changes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By the old verdict and the new."""
+
+
+def regrade(folder: Path, rules: Sequence[Rule] | None = None) -> Regraded:
+    """Regrade a run, whole or not at all. `rules` replace its overrides; None keeps them."""
+    open_run(folder)
+    with Store(folder) as store, store.transaction():
+        if rules is not None:
+            save_overrides(store, rules)
+        if manifest := store.manifest():
+            versions = manifest.versions | {"grader": GRADER_VERSION}
+            store.save_meta("manifest", encode(replace(manifest, versions=versions)))
+        return regrade_store(store)
+
+
+def regrade_store(store: Store) -> Regraded:
+    """Grade every scored attempt again, against the stored golds and overrides."""
+    problems, rules, result = store.problems(), stored_overrides(store), Regraded()
+    for old in store.records():
+        new = apply_overrides(score(old.key, old.attempt, problems[old.key.problem_id]), rules)
+        if old.grade is None or new.grade is None:
+            continue
+        result.attempts += 1
+        result.overridden += new.override is not None
+        if new.grade.verdict != old.grade.verdict:
+            result.changes[old.grade.verdict, new.grade.verdict] += 1
+        if new != old:
+            store.save_record(new)
+    return result

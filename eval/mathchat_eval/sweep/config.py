@@ -1,0 +1,111 @@
+"""The schema of a sweep's config."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from mathchat.config import Options
+from mathchat.config.places import path_from
+from mathchat.errors import InputError
+from mathchat.files import cache_folder
+from mathchat.methods import AnyMethod, Method
+from mathchat.models import AnyModel, ModelSpec
+from mathchat.sandbox import Confinement, Sandbox, confinement
+from mathchat_eval.datasets import DatasetSpec
+from mathchat_eval.sweep.engines import AnyEngine, LocalEngine
+from mathchat_eval.sweep.grids import expand_grids
+
+
+class Budget(Options):
+    """The most that a run's folder may spend, over all its resumptions."""
+
+    usd: float | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
+
+
+class SandboxOptions(Options):
+    """How model code is confined."""
+
+    require_full: bool = False
+    max_workers: int | None = Field(default=None, gt=0)
+
+    def verify(self, machine: str = "This machine") -> Confinement:
+        """This machine's confinement, unless it is weaker than demanded."""
+        offered = confinement()
+        if self.require_full and offered.level != "full":
+            raise InputError(
+                f"{machine} can't confine code fully, and the config has sandbox.require_full. "
+                f"Missing: {'; '.join(offered.missing)}."
+            )
+        return offered
+
+    def create(self, hidden: Sequence[Path]) -> Sandbox:
+        """A sandbox in which `hidden` can't be read."""
+        return Sandbox(max_workers=self.max_workers, hidden=hidden)
+
+
+class Sweep(Options):
+    """Every model with every method on every problem, `samples` times."""
+
+    name: str
+    dataset: DatasetSpec
+    models: tuple[AnyModel, ...]
+    methods: tuple[AnyMethod, ...]
+    samples: int = Field(default=1, gt=0, le=10_000, strict=True)
+    seed: int = 41
+    concurrency: int = Field(default=32, gt=0, le=4096)
+    budget: Budget = Field(default_factory=Budget)
+    cache: bool | str = False
+    """True for the user's cache folder, or a folder's path."""
+    sandbox: SandboxOptions = Field(default_factory=SandboxOptions)
+    engine: AnyEngine = Field(default_factory=LocalEngine)
+
+    @field_validator("name")
+    @classmethod
+    def _usable_as_folder(cls, name: str) -> str:
+        if not re.fullmatch(r"[^/\\\x00-\x1f]{1,100}", name) or not name.strip(". "):
+            raise ValueError("it names a folder, so give at most 100 characters and no slash.")
+        return name
+
+    @field_validator("models", "methods", mode="before")
+    @classmethod
+    def _expand(cls, entries: Any) -> Any:
+        if not entries:
+            raise ValueError("list at least one.")
+        return expand_grids(entries if isinstance(entries, list | tuple) else [entries])
+
+    @field_validator("models", "methods")
+    @classmethod
+    def _distinct(cls, entries: tuple[ModelSpec | Method, ...]) -> tuple[ModelSpec | Method, ...]:
+        title, count = Counter(entry.title for entry in entries).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"'{title}' is there {count} times. Give each its own 'label'.")
+        return entries
+
+    @field_validator("budget", "sandbox", "engine", mode="before")
+    @classmethod
+    def _empty_is_default(cls, value: Any) -> Any:
+        return {} if value is None else value
+
+    @field_validator("cache", mode="before")
+    @classmethod
+    def _anchor_cache(cls, value: Any) -> Any:
+        switches = {"yes": True, "on": True, "no": False, "off": False}
+        if isinstance(value, str):
+            return switches.get(value.lower(), str(path_from(value)))
+        return value or False
+
+    @property
+    def cache_path(self) -> Path | None:
+        """The folder of the reply cache, if there is one."""
+        if isinstance(self.cache, str):
+            return Path(self.cache)
+        return cache_folder() if self.cache else None
+
+    def all_models(self) -> list[ModelSpec]:
+        """The models of the sweep, and those that its methods name, such as a critic's."""
+        return list(self.parts(ModelSpec))

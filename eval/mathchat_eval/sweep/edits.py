@@ -1,0 +1,78 @@
+"""Changing one value in a config's data by its dotted path, for `--set` and for grids."""
+
+import copy
+from typing import Any
+
+from mathchat.config.places import Placed, error_at, placed
+from mathchat.errors import suggest
+
+# What a bare name stands for, by the key that it is under; under any other key, a `kind`.
+_NAME_KEYS = {
+    "dataset": "source",
+    "examples": "source",
+    "models": "name",
+    "model": "name",
+    "critic_model": "name",
+    "prompt": "extends",
+    "critic_prompt": "extends",
+}
+
+
+def assign(data: dict[str, Any], path: str, value: Any) -> None:
+    """Set the value at `path`. In a list, a step is an index, an entry's name, or `*` for all."""
+    steps = path.split(".")
+    if not all(steps):
+        raise error_at(path, f"'{path}' is not a key. Write it as in dataset.limit.")
+    if isinstance(path, Placed):
+        steps = [placed(step, path.place) for step in steps]
+    _assigned(data, "", steps, value)
+
+
+def as_mapping(value: Any, under: str) -> dict[str, Any]:
+    """The mapping that `value` is, or that it is short for under the key `under`."""
+    if isinstance(value, dict):
+        return value
+    return {_NAME_KEYS.get(under, "kind"): value} if isinstance(value, str) else {}
+
+
+def title_of(entry: Any) -> str:
+    """What an entry of a list is called."""
+    if isinstance(entry, dict):
+        return str(entry.get("label") or entry.get("name") or entry.get("kind"))
+    return str(entry)
+
+
+def _assigned(data: Any, under: str, steps: list[str], value: Any) -> Any:
+    if not steps:
+        return copy.deepcopy(value)
+    if under in ("models", "methods") and not isinstance(data, list):
+        data = [data]
+    if isinstance(data, list):
+        chosen, rest = _choose(data, under, steps)
+        # Copied, because a YAML alias makes one mapping stand in several places.
+        return [
+            _assigned(copy.copy(item), f"{under}[]", rest, value) if index in chosen else item
+            for index, item in enumerate(data)
+        ]
+    mapping = as_mapping(data, under.removesuffix("[]"))
+    key, *rest = steps
+    # Removed first, so that the new key and its place are the ones kept.
+    mapping[key] = _assigned(copy.copy(mapping.pop(key, None)), key, rest, value)
+    return mapping
+
+
+def _choose(entries: list[Any], under: str, steps: list[str]) -> tuple[list[int], list[str]]:
+    """The indices that the first steps name, and the steps that are left."""
+    first = steps[0]
+    if first == "*":
+        return list(range(len(entries))), steps[1:]
+    if first.isdecimal() and int(first) < len(entries):
+        return [int(first)], steps[1:]
+    titles = [title_of(entry) for entry in entries]
+    # A name such as gpt-4.1 spans several steps.
+    for length in range(len(steps), 0, -1):
+        name = ".".join(steps[:length])
+        if name in titles:
+            return [titles.index(name)], steps[length:]
+    advice = f"{suggest(first, titles)} An index from 0, or * for all, works too."
+    raise error_at(first, f"'{under}' has no entry '{first}'. {advice}")

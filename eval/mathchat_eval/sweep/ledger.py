@@ -1,0 +1,145 @@
+"""The one writer of a running sweep: it stores calls and attempts, and holds the budget."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from mathchat.journal import Entry, Slot, digest
+from mathchat.models import Completion, ModelSpec
+from mathchat_eval.records import Key, Record
+from mathchat_eval.scoring.overrides import apply_overrides, stored_overrides
+from mathchat_eval.store import Store
+from mathchat_eval.store.cache import ReplyCache
+from mathchat_eval.store.codec import decode
+from mathchat_eval.sweep.jobs import Halted
+from mathchat_eval.sweep.tally import Tally
+
+ERRORS_IN_A_ROW = 50
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended before its plan did."""
+
+    cause: Literal["budget", "failure", "interrupt"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The budget's limits."""
+
+    usd: float | None
+    tokens: int | None
+
+
+class Ledger:
+    """Everything that a running sweep stores or pays for passes through here."""
+
+    def __init__(
+        self, store: Store, tally: Tally, allowance: Allowance, cache: ReplyCache | None
+    ) -> None:
+        self.store = store
+        self.tally = tally
+        self.stop: Stop | None = None
+        self.stopping = asyncio.Event()
+        self.in_flight = 0
+        self._allowance = allowance
+        self._cache = cache
+        self._usd = store.dollars()
+        self._overrides = stored_overrides(store)
+        self._noted: set[str] = set()
+        self._errors_in_a_row = 0
+
+    def halt(self, stop: Stop) -> None:
+        """Permit no further call. The first cause is kept, unless the user interrupts."""
+        if self.stop is None or stop.cause == "interrupt":
+            self.stop = stop
+        self.stopping.set()
+
+    def journal(self, key: Key) -> "AttemptJournal":
+        """The journal of one attempt."""
+        return AttemptJournal(self, key)
+
+    def recall(self, key: Key, slot: Slot, model: ModelSpec | None) -> str | None:
+        """A call's stored result; for a model call, the cache's if the store has none."""
+        result = self.store.result(key, slot)
+        if result is None and model and self._cache:
+            result = self._cache.get(_cache_key(key, slot, model))
+            if result is not None:
+                completion = decode(Completion, result)
+                usage = model.usage_of(completion)
+                self._save(key, Entry(slot, result, model.title, usage, completion.notes), False)
+        return result
+
+    @asynccontextmanager
+    async def permit(self) -> AsyncIterator[None]:
+        """Hold this around a paid call. Raises `Halted` when no more may be made."""
+        if reached := self._limit_reached():
+            self.halt(Stop("budget", reached))
+        if self.stop:
+            raise Halted(self.stop.message)
+        self.in_flight += 1
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
+
+    def keep(self, key: Key, entry: Entry, model: ModelSpec | None) -> None:
+        """Store a result that has just arrived, and count what it cost."""
+        self.tally.spent += entry.usage
+        self._usd += entry.usage.usd or 0
+        self._save(key, entry, model is not None)
+        if model and self._cache:
+            self._cache.put(_cache_key(key, entry.slot, model), entry.result)
+
+    def finish(self, record: Record) -> None:
+        """Store a finished attempt."""
+        record = apply_overrides(record, self._overrides)
+        self.store.save_record(record)
+        self.tally.add(record)
+        self._errors_in_a_row = 0 if record.grade else self._errors_in_a_row + 1
+        if self._errors_in_a_row >= ERRORS_IN_A_ROW:
+            cause = f"{ERRORS_IN_A_ROW} attempts in a row failed. The last: {record.attempt.error}"
+            self.halt(Stop("failure", cause))
+
+    def _save(self, key: Key, entry: Entry, paid: bool) -> None:
+        for note in {f"{entry.model}: {note}" for note in entry.notes} - self._noted:
+            self.store.add_note(note)
+            self._noted.add(note)
+        self.store.save_call(key, entry, paid=paid)
+
+    def _limit_reached(self) -> str | None:
+        usd, tokens, spent = self._allowance.usd, self._allowance.tokens, self.tally.spent.tokens
+        advice = "Raise it, as with --set budget.{}=..., and the run goes on where it stopped."
+        if usd is not None and self._usd >= usd:
+            return f"The budget of ${usd:g} is spent (${self._usd:.4g}). {advice.format('usd')}"
+        if tokens is not None and spent >= tokens:
+            return (
+                f"The budget of {tokens:,} tokens is spent ({spent:,}). {advice.format('tokens')}"
+            )
+        return None
+
+
+@dataclass(frozen=True)
+class AttemptJournal:
+    """The ledger, as one attempt sees it."""
+
+    ledger: Ledger
+    key: Key
+
+    async def recall(self, slot: Slot, model: ModelSpec | None) -> str | None:
+        return self.ledger.recall(self.key, slot, model)
+
+    def permit(self, model: ModelSpec) -> AbstractAsyncContextManager[None]:
+        return self.ledger.permit()
+
+    async def keep(self, entry: Entry, model: ModelSpec | None) -> None:
+        self.ledger.keep(self.key, entry, model)
+
+
+def _cache_key(key: Key, slot: Slot, model: ModelSpec) -> str:
+    """The slot's digest covers the model's settings, the messages, the sampling and the seed."""
+    return digest(model.location, slot.digest, slot.position, key.sample)

@@ -1,0 +1,83 @@
+"""From a config file and command-line flags to a `Sweep`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mathchat.config import validate
+from mathchat.config.places import Place, find_yaml, placed
+from mathchat.config.yaml_files import load_mapping, parse_yaml, with_parents
+from mathchat.errors import InputError
+from mathchat.models.spec import ModelSpec
+from mathchat_eval.sweep.config import Sweep
+from mathchat_eval.sweep.edits import as_mapping, assign, title_of
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Changes to a config, as the command line gives them."""
+
+    settings: Sequence[str] = ()
+    model: str | None = None
+    base_url: str | None = None
+    dataset: str | None = None
+    limit: int | None = None
+
+
+def load_sweep(config: str, flags: Flags | None = None) -> Sweep:
+    """The sweep in a file or a bundled config."""
+    data, source = read_config(config, flags or Flags())
+    return validate(Sweep, data, source)
+
+
+def read_config(config: str, flags: Flags) -> tuple[dict[str, Any], str]:
+    """A config's data with its parents and the flags applied, and its file's name."""
+    path = find_yaml(config, "configs", "config")
+    own = load_mapping(path)
+    # The name is never inherited: it would send this run into its parent's folder.
+    data = with_parents({"name": path.stem} | own, "configs", "config")
+    _apply_flags(data, flags)
+    for setting in flags.settings:
+        apply_setting(data, setting)
+    return data, str(path)
+
+
+def apply_setting(data: dict[str, Any], setting: str) -> None:
+    """Apply one `--set key=value`. The value is read as YAML."""
+    path, equals, text = setting.partition("=")
+    place = Place(f"--set {path}")
+    if not equals:
+        raise InputError(f"{place}: write it as key=value, as in --set dataset.limit=10.")
+    assign(data, placed(path.strip(), place), parse_yaml(text, place))
+
+
+def _apply_flags(data: dict[str, Any], flags: Flags) -> None:
+    if flags.dataset is not None:
+        assign(data, "dataset.source", placed(flags.dataset, Place("--dataset")))
+    if flags.limit is not None:
+        assign(data, placed("dataset.limit", Place("--limit")), flags.limit)
+    listed = data.get("models") or []
+    models = [as_mapping(m, "models") for m in (listed if isinstance(listed, list) else [listed])]
+    if flags.model is not None:
+        data["models"] = models = _named(models, placed(flags.model, Place("--model")))
+    if flags.base_url is not None:
+        data["models"] = [_served_at(model, flags.base_url) for model in models]
+
+
+def _named(models: list[dict[str, Any]], name: str) -> list[dict[str, Any]]:
+    """The config's models of that name, or else its first one with that name put in."""
+    chosen = [model for model in models if name in (title_of(model), model.get("name"))]
+    if chosen:
+        return chosen
+    # The label and the price are the other model's, and would misreport this one.
+    first = models[0] if models else {}
+    kept = {k: v for k, v in first.items() if k not in ("label", "price", "revision")}
+    return [kept | {"name": name}]
+
+
+def _served_at(model: dict[str, Any], base_url: str) -> dict[str, Any]:
+    if model.get("provider") == "local":
+        shared = ModelSpec.model_fields.keys() - {"provider"} | {"grid"}
+        model = {key: value for key, value in model.items() if key in shared}
+    rest = {key: value for key, value in model.items() if key != "base_url"}
+    return rest | {placed("base_url", Place("--base-url")): base_url}

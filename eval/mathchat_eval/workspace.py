@@ -1,0 +1,64 @@
+"""A folder with a config and the prompts to edit, in which each names the copies."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mathchat.config import Prompt
+from mathchat.errors import InputError
+from mathchat.files import bundled
+from mathchat.methods.registry import METHODS
+from mathchat_eval.sweep.edits import as_mapping
+from mathchat_eval.sweep.loading import Flags, read_config
+
+CONFIG_NAME = "sweep.yaml"
+_EXTENDS = re.compile(r"^extends: (\w+)$", re.MULTILINE)
+
+
+def create_workspace(folder: Path, config: str) -> list[Path]:
+    """Write the bundled `config` and all prompts into `folder`. Nothing is overwritten."""
+    texts = {folder / CONFIG_NAME: _config_text(config)}
+    for path in sorted(bundled("prompts").glob("*.yaml")):
+        text = _EXTENDS.sub(r"extends: \1.yaml", path.read_text("utf-8"))
+        texts[folder / "prompts" / path.name] = text
+    if taken := next((path for path in texts if path.exists()), None):
+        raise InputError(f"{taken} is already there, so nothing was written. Name another folder.")
+    (folder / "prompts").mkdir(parents=True, exist_ok=True)
+    for path, text in texts.items():
+        path.write_text(text, "utf-8")
+    return list(texts)
+
+
+def _config_text(config: str) -> str:
+    data, _ = read_config(config, Flags())
+    if "methods" not in data:
+        raise InputError(f"--config: '{config}' is not a sweep. Choose another.")
+    data["methods"] = [_with_own_prompts(as_mapping(it, "methods")) for it in data["methods"]]
+    body = yaml.safe_dump(_plain(data), sort_keys=False, default_flow_style=None, width=100)
+    return (
+        f"# A copy of the bundled '{config}' config. Paths are relative to this file.\n"
+        "# 'mathchat list' shows the methods, tools, presets and data sets that can be named,\n"
+        "# and 'mathchat list METHOD' shows a method's options.\n" + body
+    )
+
+
+def _with_own_prompts(method: dict[str, Any]) -> dict[str, Any]:
+    for key, field in METHODS.find(method["kind"]).model_fields.items():
+        kind = field.annotation
+        if isinstance(kind, type) and issubclass(kind, Prompt):
+            name = method.get(key, kind.default)
+            method[key] = f"prompts/{name}.yaml" if isinstance(name, str) else name
+    if "method" in method:
+        method["method"] = _with_own_prompts(as_mapping(method["method"], "methods"))
+    return method
+
+
+def _plain(data: Any) -> Any:
+    """Without the places, which YAML can't write."""
+    if isinstance(data, dict):
+        return {str(key): _plain(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_plain(value) for value in data]
+    return str(data) if isinstance(data, str) else data
