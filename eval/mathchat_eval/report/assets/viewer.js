@@ -1,0 +1,56 @@
+// One problem, with each method's transcript side by side.
+const hiddenArms = new Set();
+
+function armColumn(problem, arm, wanted) {
+  const tries = problem.byArm[arm];
+  const card = element("article", { className: `card arm-${arm}`, hidden: hiddenArms.has(arm) });
+  const heading = element("h3", {});
+  const body = element("div", {});
+  const buttons = tries.map((attempt) => element("button", {
+    className: `chip ${attempt.verdict}`,
+    textContent: `${MARKS[attempt.verdict]} ${attempt.sample}`,
+    title: `Sample ${attempt.sample}: ${spoken(attempt.verdict)}`,
+    onclick: () => show(attempt),
+  }));
+
+  function show(attempt) {
+    const verdict = attempt.rounded ? "wrong, rounded" : spoken(attempt.verdict);
+    heading.replaceChildren(
+      arms[arm],
+      element("span", { className: `chip ${attempt.verdict}` }, verdict),
+    );
+    buttons.forEach((button, place) => { button.ariaPressed = tries[place] === attempt; });
+    const key = `${problem.place}.${arm}.${attempt.sample}`;
+    body.replaceChildren(filled("transcript", attempt.pack, key));
+  }
+
+  show(tries.find(wanted) ?? tries[0]);
+  const samples = element("div", { className: "chips" }, ...buttons);
+  card.append(heading, tries.length > 1 ? samples : "", body);
+  return card;
+}
+
+function armToggle(problem, arm, column) {
+  const button = element("button", { ...armChip(problem, arm), ariaPressed: !column.hidden });
+  button.title = "Show or hide this method";
+  button.onclick = () => {
+    column.hidden = !hiddenArms.delete(arm);
+    if (column.hidden) hiddenArms.add(arm);
+    button.ariaPressed = !column.hidden;
+  };
+  return button;
+}
+
+// The arms with an attempt that is `wanted` come first.
+function showProblem(problem, wanted) {
+  const rank = (arm) => (problem.byArm[arm].some(wanted) ? 0 : 1);
+  const order = armsTried(problem).sort((a, b) => rank(a) - rank(b));
+  const columns = order.map((arm) => armColumn(problem, arm, wanted));
+  const toggles = order.map((arm, place) => armToggle(problem, arm, columns[place]));
+  byId("viewer-title").textContent = describe(problem);
+  byId("problem").replaceChildren(filled("", problem.pack, problem.place));
+  byId("shown").replaceChildren(...(order.length > 1 ? toggles : []));
+  byId("columns").replaceChildren(...columns);
+  if (!byId("viewer").open) byId("viewer").showModal();
+  byId("viewer").scrollTo(0, 0);
+}

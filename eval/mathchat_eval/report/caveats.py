@@ -1,0 +1,131 @@
+"""What a reader must know before trusting the numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mathchat_eval.report import words
+from mathchat_eval.report.results import Result
+from mathchat_eval.report.study import Study
+
+MODEL_WRITTEN = "Model-written problems"
+_FREQUENT = 0.05
+# Settings that can't change a result, so runs may differ in them without a warning.
+_HARMLESS = frozenset({"label", "price", "retries", "concurrency", "api_key_env", "timeout"})
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """A warning if it is `serious`, and otherwise a note."""
+
+    title: str
+    text: str
+    serious: bool = True
+
+
+def find_caveats(study: Study, results: list[Result]) -> list[Caveat]:
+    """Every caveat, the serious ones first."""
+    found = [
+        *_training(study),
+        *_incomplete(study, results),
+        *_truncation(study),
+        *_mismatches(study),
+        *_grading(study),
+        *_notes(study),
+    ]
+    return sorted(dict.fromkeys(found), key=lambda caveat: not caveat.serious)
+
+
+def _training(study: Study) -> Iterator[Caveat]:
+    for run, name in zip(study.runs, study.run_names, strict=True):
+        if run.manifest.config.get("training"):
+            yield Caveat(
+                "Searched with the gold answers in view",
+                f"The run {name} makes training data. Its accuracies are not test results.",
+            )
+
+
+def _incomplete(study: Study, results: list[Result]) -> Iterator[Caveat]:
+    if study.complete:
+        return
+    errors, unrun = len(study.attempts) - len(study.scored), study.planned - len(study.attempts)
+    short = [result.arm.label for result in results if result.total.missing]
+    whose = "every method" if len(short) == len(results) > 1 else words.listing(short)
+    yield Caveat(
+        "Incomplete run",
+        f"{words.count(errors + unrun, 'attempt')} of {study.planned:,} missing, for {whose}: "
+        f"{unrun:,} not run and {errors:,} lost to a server's or the machine's error. They are "
+        "not counted as wrong. Beside each n stand the lowest and highest accuracy they allow.",
+    )
+
+
+def _truncation(study: Study) -> Iterator[Caveat]:
+    frequent = []
+    for arm in study.active:
+        attempts = study.of(arm)
+        cut = attempts.status.isin(["truncated", "context_limit"]) | (attempts.cut_replies > 0)
+        if cut.mean() >= _FREQUENT:
+            frequent.append(f"{cut.sum():,} of {len(cut):,} for {arm.label}")
+    if frequent:
+        yield Caveat(
+            "Frequent truncation",
+            f"Attempts ran into a limit on tokens or context: {words.listing(frequent)}. "
+            "Higher limits may change the scores.",
+        )
+
+
+def _mismatches(study: Study) -> Iterator[Caveat]:
+    if len({frozenset(plan.values()) for plan in study.plans}) > 1:
+        shared = set.intersection(*(set(plan.values()) for plan in study.plans))
+        yield Caveat(
+            "The runs' data differ",
+            f"{len(shared):,} of {words.count(len(study.problems), 'problem')} are in every run, "
+            "with the same text and gold. Each accuracy is over its own run's problems, so "
+            "compare methods by the pairs, which use shared problems only.",
+        )
+    manifests = [run.manifest for run in study.runs]
+    for label, keys in _differences([manifest.methods for manifest in manifests]):
+        what = "prompts" if "prompt" in keys else "method options"
+        yield Caveat(f"The runs' {what} differ", f"{label} differs in {words.listing(keys)}.")
+    for label, keys in _differences([manifest.models for manifest in manifests]):
+        yield Caveat("The runs' models differ", f"{label} differs in {words.listing(keys)}.")
+
+
+def _differences(runs: list[dict[str, dict[str, Any]]]) -> Iterator[tuple[str, list[str]]]:
+    """Each label that runs use for different settings, with the keys that differ."""
+    for label in dict.fromkeys(label for run in runs for label in run):
+        first, *rest = [run[label] for run in runs if label in run]
+        keys = set(first).union(*rest) - _HARMLESS
+        if changed := sorted(k for k in keys if any(o.get(k) != first.get(k) for o in rest)):
+            yield label, changed
+
+
+def _grading(study: Study) -> Iterator[Caveat]:
+    scored = study.scored
+    if len(versions := sorted(scored.grader_version.unique())) > 1:
+        yield Caveat(
+            "The graders differ",
+            f"Verdicts come from grader versions {words.listing(versions)}. "
+            "Run mathchat regrade on each run to grade them alike.",
+        )
+    if overrides := int((scored.overridden_from != "").sum()):
+        text = f"The user set {words.count(overrides, 'verdict')}, listed under Failures."
+        yield Caveat("Verdicts overridden", text)
+    if undecided := int((scored.verdict == "undecided").sum()):
+        text = f"A limit stopped the grader on {words.count(undecided, 'answer')}"
+        yield Caveat("Undecided verdicts", f"{text}, counted as not correct.", serious=False)
+
+
+def _notes(study: Study) -> Iterator[Caveat]:
+    for run, name in zip(study.runs, study.run_names, strict=True):
+        where = f" ({name})" if len(study.runs) > 1 else ""
+        if run.manifest.data.model_written:
+            text = "They are a sample to try things on, not MATH nor any other benchmark."
+            yield Caveat(f"{MODEL_WRITTEN}{where}", text, serious=False)
+        for note in run.manifest.data.notes:
+            yield Caveat(f"Data{where}", note, serious=False)
+        for note in run.manifest.notes:
+            yield Caveat(f"Run{where}", note, serious=False)
+    if estimated := int(study.scored.estimated_calls.sum()):
+        text = f"The server gave no count for {words.count(estimated, 'call')}"
+        yield Caveat("Estimated tokens", f"{text}, so those costs are estimates.", serious=False)

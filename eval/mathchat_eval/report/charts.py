@@ -1,0 +1,196 @@
+"""The report's charts, drawn with matplotlib as SVG."""
+
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from mathchat_eval.report import words
+from mathchat_eval.report.palette import GRID, INK, MUTED, PAPER, colour_of
+from mathchat_eval.stats import Interval
+
+_WIDTH = 5.2
+_HEIGHT = 3.1
+_MARKERS = "osD^vPX"
+_LONGEST_LABEL = 34
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.family": "sans-serif",
+    "font.size": 9.5,
+    "text.color": INK,
+    "figure.facecolor": "none",
+    "axes.facecolor": "none",
+    "axes.edgecolor": GRID,
+    "axes.labelcolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": GRID,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share with its interval, in the colour of the arm `arm`. It is hollow unless `solid`."""
+
+    label: str
+    arm: int
+    value: float
+    interval: Interval
+    solid: bool = True
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Accuracies `y` against `x`, in the colour of the arm `arm`."""
+
+    label: str
+    arm: int
+    x: Sequence[float]
+    y: Sequence[float]
+
+
+def interval_chart(rows: Sequence[Estimate], axis: str, kind: Literal["share", "gap"]) -> str:
+    """A row for each estimate: accuracies as bars, or differences about a line at zero."""
+    with _canvas(0.85 + 0.32 * len(rows)) as axes:
+        for place, row in enumerate(rows):
+            colour = colour_of(row.arm)
+            if kind == "share":
+                axes.barh(place, row.value, 0.62, color=colour, alpha=0.25, linewidth=0)
+            axes.plot(row.interval, [place, place], color=colour, linewidth=1.8)
+            axes.plot(row.value, place, "o", color=colour, mfc=colour if row.solid else PAPER)
+            value = words.percent(row.value) if kind == "share" else _signed(row.value)
+            axes.text(1.02, place, value, va="center", transform=axes.get_yaxis_transform())
+        axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
+        if kind == "share":
+            axes.set_xlim(-0.015, min(1.015, max(row.interval.high for row in rows) * 1.08))
+        axes.set_yticks(range(len(rows)), [_short(row.label) for row in rows], color=INK)
+        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(_hundredths("%" if kind == "share" else ""))
+        axes.grid(axis="x")
+        return _svg(axes)
+
+
+def cost_chart(
+    points: Sequence[tuple[float, Estimate]], votes: Sequence[Curve], axis: str, unit: str = ""
+) -> str:
+    """Accuracy against cost. A step line joins the solid points, and `votes` are dotted."""
+    with _canvas(_HEIGHT + _legend_height([point.label for _, point in points])) as axes:
+        front = sorted((cost, point.value) for cost, point in points if point.solid)
+        steps = [cost for cost, _ in front], [accuracy for _, accuracy in front]
+        axes.step(*steps, where="post", color=MUTED, linewidth=1)
+        for vote in votes:
+            axes.plot(vote.x, vote.y, ":", color=colour_of(vote.arm), linewidth=1.4)
+        handles = []
+        for cost, point in points:
+            style = _marked(point.arm) | {"linestyle": "none", "markersize": 7.5}
+            axes.plot([cost, cost], point.interval, color=style["color"], alpha=0.45)
+            handles += axes.plot(cost, point.value, **style, mfc=None if point.solid else PAPER)
+        costs = [cost for cost, _ in points] + [cost for vote in votes for cost in vote.x]
+        _cost_axis(axes, min(costs), max(costs), unit)
+        return _finish(axes, axis, handles, [point.label for _, point in points])
+
+
+def curve_chart(curves: Sequence[Curve], axis: str, ticks: Sequence[str] = ()) -> str:
+    """Accuracy against a count, or against the places 0, 1, ... that `ticks` name."""
+    with _canvas(_HEIGHT + _legend_height([curve.label for curve in curves])) as axes:
+        handles = []
+        for curve in curves:
+            style = _marked(curve.arm) | {"markersize": 5, "markevery": len(curve.x) // 17 + 1}
+            handles += axes.plot(curve.x, curve.y, **style)
+        if ticks:
+            axes.set_xticks(range(len(ticks)), ticks)
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        return _finish(axes, axis, handles, [curve.label for curve in curves])
+
+
+@contextmanager
+def _canvas(height: float) -> Iterator[Axes]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # The reader's fonts draw the text, so a glyph that matplotlib's lack is no loss.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE | {"svg.hashsalt": "mathchat"})
+        yield Figure((_WIDTH, height), layout="constrained").add_subplot()
+
+
+def _cost_axis(axes: Axes, low: float, high: float, unit: str) -> None:
+    if low > 0 and high > 8 * low:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 500 * low else (1,)))
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.set_xlim(0, high * 1.1 or 1)
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda cost, _: unit + f"{cost:,.9f}".rstrip("0").rstrip("."))
+    )
+
+
+def _finish(axes: Axes, axis: str, handles: list[Line2D], labels: list[str]) -> str:
+    low, high = axes.get_ylim()
+    axes.set(xlabel=axis, ylabel="Accuracy", ylim=(max(low, -0.03), min(high, 1.03)))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(_hundredths("%"))
+    axes.grid(axis="y")
+    axes.figure.legend(
+        handles,
+        [_short(label) for label in labels],
+        loc="outside lower center",
+        ncols=_legend_columns(labels),
+        handletextpad=0.4,
+        columnspacing=1,
+    )
+    return _svg(axes)
+
+
+def _legend_columns(labels: Sequence[str]) -> int:
+    return max(1, 68 // (max(len(_short(label)) for label in labels) + 6))
+
+
+def _legend_height(labels: Sequence[str]) -> float:
+    return 0.2 * -(-len(labels) // _legend_columns(labels))
+
+
+def _marked(arm: int) -> dict[str, Any]:
+    return {"color": colour_of(arm), "marker": _MARKERS[arm % len(_MARKERS)]}
+
+
+def _hundredths(suffix: str) -> FuncFormatter:
+    return FuncFormatter(lambda share, _: f"{round(100 * share, 6) + 0:g}{suffix}")
+
+
+def _signed(share: float) -> str:
+    return words.points(share, signed=True)
+
+
+def _short(label: str) -> str:
+    """Cut from the middle, as labels tend to differ at their ends."""
+    label = "".join(filter(str.isprintable, label))
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:12]}…{label[13 - _LONGEST_LABEL :]}"
+
+
+def _svg(axes: Axes) -> str:
+    out = io.StringIO()
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    return out.getvalue()

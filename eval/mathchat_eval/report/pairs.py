@@ -1,0 +1,71 @@
+"""Every pair of arms, tested on the problems that both have."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from mathchat_eval.report.arms import Arm
+from mathchat_eval.report.study import Study
+from mathchat_eval.stats import ALPHA, Difference, Interval, compare, holm
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`a` against `b`. It is `decided` only in a complete study, and after Holm's correction."""
+
+    a: Arm
+    b: Arm
+    difference: Difference
+    p_holm: float
+    decided: bool
+    tokens_a: float
+    tokens_b: float
+
+    def starting_with(self, arm: Arm) -> "Pair":
+        """The same pair with `arm`, one of its two, as `a`."""
+        if arm == self.a:
+            return self
+        old = self.difference
+        difference = replace(
+            old,
+            value=0 - old.value,
+            interval=Interval(-old.interval.high, -old.interval.low),
+            only_a=old.only_b,
+            only_b=old.only_a,
+        )
+        return Pair(
+            self.b, self.a, difference, self.p_holm, self.decided, self.tokens_b, self.tokens_a
+        )
+
+    def leader_first(self) -> "Pair":
+        """The same pair with the higher score as `a`."""
+        return self.starting_with(self.a if self.difference.value >= 0 else self.b)
+
+
+def compare_arms(study: Study) -> list[Pair]:
+    """The pairs that share a scored problem, in the study's order."""
+    tested = []
+    for a, b in combinations(study.active, 2):
+        shared = study.scores[[a.index, b.index]].dropna()
+        if len(shared):
+            tokens = study.tokens.loc[shared.index, [a.index, b.index]].mean().tolist()
+            tested.append((a, b, compare(shared[a.index], shared[b.index]), tokens))
+    adjusted = holm([difference.p for _, _, difference, _ in tested])
+    return [
+        Pair(a, b, difference, p_holm, study.complete and p_holm < ALPHA, *tokens)
+        for (a, b, difference, tokens), p_holm in zip(tested, adjusted, strict=True)
+    ]
+
+
+def rank(study: Study, arms: list[Arm]) -> list[Arm]:
+    """Active `arms` from the most accurate down, on their shared problems. Ties go to the cheaper."""
+    scores = study.scores[[arm.index for arm in arms]]
+    shared = scores.dropna()
+    accuracy, tokens = (shared if len(shared) else scores).mean(), study.tokens.mean()
+    return sorted(arms, key=lambda arm: (-round(accuracy[arm.index], 12), tokens[arm.index]))
+
+
+def pairs_of(arm: Arm, others: list[Arm], pairs: list[Pair]) -> list[Pair]:
+    """`arm` against each of `others` that it shares problems with, in their order."""
+    found = {frozenset((pair.a, pair.b)): pair for pair in pairs}
+    wanted = [frozenset((arm, other)) for other in others]
+    return [found[both].starting_with(arm) for both in wanted if both in found]

@@ -1,0 +1,96 @@
+"""Which differences are real."""
+
+from mathchat_eval.report import words
+from mathchat_eval.report.charts import Estimate, interval_chart
+from mathchat_eval.report.document import Cell, Figure, Section, Table, arm_cell, count_cell
+from mathchat_eval.report.pairs import Pair, pairs_of, rank
+from mathchat_eval.report.study import Study
+
+_ONE_SAMPLE = (
+    "Each pair is compared on the problems that both have. Only the problems that one solves and "
+    "the other doesn't carry evidence, and p is McNemar's exact test on those."
+)
+_SEVERAL_SAMPLES = (
+    "Each pair is compared on the problems that both have, with the problem as the unit: a "
+    "method's score on it is the share of its samples that are correct. p is from a sign-flip "
+    "test, which is McNemar's exact test extended to several samples."
+)
+_HOLM = "Holm's correction allows for testing every pair. A verdict needs a corrected p under 0.05."
+
+
+def comparisons_section(study: Study, pairs: list[Pair]) -> Section:
+    """Every pair's difference, interval and test."""
+    data = {"pairs": [_summary(pair) for pair in pairs]}
+    if not pairs:
+        return Section("Pairs", data=data)
+    several = any(study.samples(arm) > 1 for arm in study.arms)
+    wins = ["A better", "B better"] if several else ["Only A", "Only B"]
+    order = {arm: place for place, arm in enumerate(rank(study, study.active))}
+    ranked = sorted((p.leader_first() for p in pairs), key=lambda p: (order[p.a], order[p.b]))
+    table = Table(
+        "Every pair, on its shared problems",
+        ["A", "B", "Problems", "A − B", "95% interval", *wins, "p", "Holm p", "Verdict"],
+        [_row(study, pair) for pair in ranked],
+        "Differences are in percentage points. Intervals are not corrected for the number of pairs.",
+        wordy=(0, 1, 9),
+    )
+    text = f"{_SEVERAL_SAMPLES if several else _ONE_SAMPLE} {_HOLM}"
+    return Section("Pairs", [text], tables=[table], data=data)
+
+
+def lead_figures(study: Study, pairs: list[Pair]) -> list[Figure]:
+    """The most accurate method's lead over each other one. None while attempts are missing."""
+    if not pairs or not study.complete:
+        return []
+    leader, *others = rank(study, study.active)
+    rows = [
+        Estimate(
+            f"over {d.b.label}", d.b.index, d.difference.value, d.difference.interval, d.decided
+        )
+        for d in pairs_of(leader, others, pairs)
+    ]
+    if not rows:
+        return []
+    chart = interval_chart(rows, "Points, with the 95% interval", "gap")
+    note = "On shared problems. A hollow mark can't be told from zero after Holm's correction."
+    return [Figure("differences", f"The lead of {leader.label}", chart, note)]
+
+
+def verdict_cell(study: Study, decided: bool, winner: str) -> Cell:
+    """What a test allows one to say."""
+    if decided:
+        return Cell(f"{winner} is better", strong=True)
+    return Cell("can't tell" if study.complete else "incomplete")
+
+
+def _row(study: Study, pair: Pair) -> list[Cell]:
+    difference, a, b = pair.difference, pair.a.index, pair.b.index
+    return [
+        arm_cell(pair.a),
+        arm_cell(pair.b),
+        Cell(words.whole(difference.n)),
+        Cell(words.points(difference.value, signed=True), strong=pair.decided),
+        Cell(words.span(difference.interval)),
+        count_cell(difference.only_a, outcome=f"{a}>{b}"),
+        count_cell(difference.only_b, outcome=f"{b}>{a}"),
+        Cell(words.p_value(difference.p)),
+        Cell(words.p_value(pair.p_holm)),
+        verdict_cell(study, pair.decided, "A"),
+    ]
+
+
+def _summary(pair: Pair) -> dict[str, object]:
+    difference = pair.difference
+    return {
+        "a": pair.a.label,
+        "b": pair.b.label,
+        "n": difference.n,
+        "only_a": difference.only_a,
+        "only_b": difference.only_b,
+        "difference": difference.value,
+        "ci_low": difference.interval.low,
+        "ci_high": difference.interval.high,
+        "p": difference.p,
+        "p_holm": pair.p_holm,
+        "winner": pair.leader_first().a.label if pair.decided else None,
+    }

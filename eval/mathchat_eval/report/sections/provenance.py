@@ -1,0 +1,86 @@
+"""What was run, and how to repeat it."""
+
+from mathchat_eval.report import words
+from mathchat_eval.report.document import Cell, Listing, Section, Table
+from mathchat_eval.report.portable import short_source, to_yaml
+from mathchat_eval.report.study import Study
+from mathchat_eval.store import Run
+
+_MODEL_SETTINGS = ("name", "provider", "temperature", "top_p", "top_k", "max_tokens")
+
+
+def provenance_section(study: Study) -> Section:
+    """Each run's data, models, versions, spend and whole config."""
+    files = ["config.yaml", *(f"config-{n}.yaml" for n in range(2, len(study.runs) + 1))]
+    runs = list(zip(study.runs, study.run_names, files, strict=True))
+    facts = [_facts(run, file) for run, _, file in runs]
+    rows = [[Cell(key), *(Cell(each[key]) for each in facts)] for key in facts[0]]
+    columns = ["Run", *study.run_names]
+    home = study.runs[0].folder
+    return Section(
+        "Provenance",
+        tables=[Table("What was run", columns, rows, wordy=tuple(range(len(columns))))],
+        listings=[
+            Listing(file, f"The whole config of {name}", to_yaml(run.manifest.config, home))
+            for run, name, file in runs
+        ],
+        data={"runs": [_summary(run, name) for run, name, _ in runs]},
+    )
+
+
+def headline_facts(study: Study) -> list[str]:
+    """The models, the data and the date, for the top of the page."""
+    manifests = [run.manifest for run in study.runs]
+    sources = dict.fromkeys(short_source(manifest.data.source) for manifest in manifests)
+    samples = sorted({manifest.samples for manifest in manifests})
+    written = all(manifest.data.model_written for manifest in manifests)
+    problems = words.count(len(study.problems), "model-written problem" if written else "problem")
+    return [
+        words.listing(list(dict.fromkeys(arm.model for arm in study.arms))),
+        f"{problems} from {words.listing(list(sources))}",
+        words.count(len({arm.method for arm in study.arms}), "method"),
+        *[f"{words.listing(list(map(str, samples)), 'or')} samples each"] * (samples != [1]),
+        max(manifest.started for manifest in manifests)[:10],
+    ]
+
+
+def _facts(run: Run, file: str) -> dict[str, str]:
+    manifest, data = run.manifest, run.manifest.data
+    models = [
+        ", ".join(
+            f"{key} {settings[key]}" for key in _MODEL_SETTINGS if settings.get(key) is not None
+        )
+        for settings in manifest.models.values()
+    ]
+    source = [short_source(data.source), data.split, "model-written" * data.model_written]
+    return {
+        "Started": manifest.started,
+        "Data": ", ".join(filter(None, [*source, words.count(len(run.problems), "problem")])),
+        "Fingerprint": data.fingerprint,
+        "Models": "; ".join(model.removeprefix("name ") for model in models),
+        "Methods": ", ".join(manifest.methods),
+        "Samples and seed": f"{words.count(manifest.samples, 'sample')}, seed {manifest.seed}",
+        "Versions": ", ".join(f"{name} {version}" for name, version in manifest.versions.items()),
+        "Sandbox": manifest.confinement,
+        "Paid, without cache hits": words.bill(run.spent),
+        "To repeat it": f"mathchat run report/{file} --out NEW_FOLDER",
+    }
+
+
+def _summary(run: Run, name: str) -> dict[str, object]:
+    manifest = run.manifest
+    return {
+        "name": name,
+        "started": manifest.started,
+        "source": short_source(manifest.data.source),
+        "split": manifest.data.split,
+        "fingerprint": manifest.data.fingerprint,
+        "model_written": manifest.data.model_written,
+        "training": bool(manifest.config.get("training")),
+        "problems": len(run.problems),
+        "samples": manifest.samples,
+        "seed": manifest.seed,
+        "versions": manifest.versions,
+        "confinement": manifest.confinement,
+        "spent": run.spent,
+    }

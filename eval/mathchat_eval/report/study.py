@@ -1,0 +1,178 @@
+"""One or more runs, read once into a table with a row an attempt."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from mathchat_eval.records import Problem, Record
+from mathchat_eval.report.arms import Arm, list_arms, name_runs
+from mathchat_eval.report.judgements import Judgement, JudgementFile
+from mathchat_eval.store import Run
+
+
+class Row(NamedTuple):
+    """An attempt without its transcript. `arm` and `problem` are places in the study's lists."""
+
+    arm: int
+    problem: int
+    problem_id: str
+    sample: int
+    subject: str
+    status: str
+    verdict: str
+    """`error` for an attempt that is not scored."""
+    correct: bool
+    rounded: bool
+    answer: str
+    printed: bool
+    tokens: int
+    completion_tokens: int
+    usd: float
+    """NaN where a model has no price."""
+    estimated_calls: int
+    cut_replies: int
+    turns: int
+    queries: int
+    failed_queries: int
+    grader_version: str
+    overridden_from: str
+    override_note: str
+    judged: str
+    error: str
+
+
+Reader = Callable[[Row, Record, Judgement | None], None]
+_NUMERIC = {name: kind for name, kind in Row.__annotations__.items() if kind is not str}
+
+
+class Study:
+    """The runs of a report. `reader` sees each record as it streams past, as none is kept."""
+
+    def __init__(self, runs: Sequence[Run], reader: Reader, judge: str | None = None) -> None:
+        self.runs = list(runs)
+        self.run_names = name_runs(runs)
+        self.arms = list_arms(runs, self.run_names)
+        self.judgements = [JudgementFile(run.folder, judge) for run in runs]
+        self.problems: list[Problem] = []
+        self._places: dict[tuple[str, str, int], int] = {}
+        self.plans = [self._enrol(run.problems) for run in runs]
+        """For each run, its problems' places in `problems`, by id."""
+        rows = [row for index in range(len(runs)) for row in self._read(index, reader)]
+        table = pd.DataFrame(rows, columns=Row._fields).astype(_NUMERIC)
+        self.attempts = table.sort_values(["problem", "arm", "sample"])
+        self.scored = self.attempts[self.attempts.verdict != "error"]
+
+    def of(self, arm: Arm) -> pd.DataFrame:
+        """An arm's scored attempts."""
+        return self._by_arm[arm.index]
+
+    def samples(self, arm: Arm) -> int:
+        """How many samples of each problem an arm's run asks for."""
+        return self.runs[arm.run].manifest.samples
+
+    @cached_property
+    def planned(self) -> int:
+        """How many attempts the runs ask for."""
+        return sum(len(self.plans[arm.run]) * self.samples(arm) for arm in self.arms)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every planned attempt is scored."""
+        return len(self.scored) == self.planned
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        """The subjects in order; none where the data names none. A blank one comes last."""
+        names = {problem.subject for problem in self.problems}
+        return sorted(names, key=lambda name: (not name, name)) if any(names) else []
+
+    @cached_property
+    def active(self) -> list[Arm]:
+        """The arms that have a scored attempt."""
+        return [arm for arm in self.arms if len(self.of(arm))]
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each problem's share of correct samples: a row a problem, a column an active arm."""
+        return self._by_problem("correct")
+
+    @cached_property
+    def tokens(self) -> pd.DataFrame:
+        """Each problem's mean tokens an attempt, laid out as `scores` is."""
+        return self._by_problem("tokens")
+
+    @cached_property
+    def usd(self) -> pd.DataFrame:
+        """Each problem's mean dollars an attempt, laid out as `scores` is. NaN is no price."""
+        return self._by_problem("usd")
+
+    @cached_property
+    def common(self) -> pd.DataFrame:
+        """The rows of `scores` that every active arm has."""
+        return self.scores.dropna()
+
+    @cached_property
+    def _by_arm(self) -> list[pd.DataFrame]:
+        return [self.scored[self.scored.arm == arm.index] for arm in self.arms]
+
+    def _by_problem(self, column: str) -> pd.DataFrame:
+        return self.scored.groupby(["problem", "arm"])[column].mean(skipna=False).unstack()
+
+    def _enrol(self, problems: Sequence[Problem]) -> dict[str, int]:
+        """Runs share a problem when its text and gold agree. Ids say nothing across data sets."""
+        seen: Counter[tuple[str, str]] = Counter()
+        plan = {}
+        for problem in problems:
+            content = problem.text, problem.gold
+            seen[content] += 1
+            place = self._places.setdefault((*content, seen[content]), len(self.problems))
+            if place == len(self.problems):
+                self.problems.append(problem)
+            plan[problem.id] = place
+        return plan
+
+    def _read(self, run: int, reader: Reader) -> list[Row]:
+        arms = {(arm.model, arm.method): arm.index for arm in self.arms if arm.run == run}
+        rows = []
+        for record in self.runs[run].records():
+            key = record.key
+            place = self.plans[run][key.problem_id]
+            problem = self.problems[place]
+            judgement = self.judgements[run].find(problem, record)
+            rows.append(_row(arms[key.model, key.method], place, problem, record, judgement))
+            reader(rows[-1], record, judgement)
+        return rows
+
+
+def _row(arm: int, place: int, problem: Problem, record: Record, judged: Judgement | None) -> Row:
+    attempt, grade, usage = record.attempt, record.grade, record.attempt.usage
+    return Row(
+        arm=arm,
+        problem=place,
+        problem_id=record.key.problem_id,
+        sample=record.key.sample,
+        subject=problem.subject,
+        status=attempt.status,
+        verdict=grade.verdict if grade else "error",
+        correct=bool(grade and grade.correct),
+        rounded=bool(grade and grade.rounded and not grade.correct),
+        answer=(grade and grade.answer) or attempt.answer or "",
+        printed=attempt.printed,
+        tokens=usage.tokens,
+        completion_tokens=usage.completion_tokens,
+        usd=math.nan if usage.usd is None else usage.usd,
+        estimated_calls=usage.estimated_calls,
+        cut_replies=usage.cut_replies,
+        turns=sum(message.role == "assistant" for message in attempt.messages),
+        queries=attempt.queries,
+        failed_queries=attempt.failed_queries,
+        grader_version=grade.grader_version if grade else "",
+        overridden_from=record.override.grader_verdict if record.override else "",
+        override_note=record.override.note if record.override else "",
+        judged=judged.label if judged else "",
+        error=attempt.error or "",
+    )

@@ -1,0 +1,115 @@
+"""The browser's data: every attempt as HTML, in compressed packs that the page opens on demand."""
+
+import base64
+import gzip
+from html import escape
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from mathchat.display import render_answer, render_attempt, render_problem
+from mathchat_eval.records import Problem, Record
+from mathchat_eval.report import words
+from mathchat_eval.report.judgements import LABEL_NAMES, Judgement
+from mathchat_eval.report.study import Row, Study
+
+_PACK_CHARACTERS = 400_000
+# Up to here the page is one file that can be mailed. Past it, the page would be slow to open.
+INLINE_BYTES = 16_000_000
+_SIDE_FOLDER = "transcripts"
+
+
+class Transcripts:
+    """Packs attempts as they stream past. Packs that the page can't hold go under `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.inline: dict[str, str] = {}
+        self._folder = folder / _SIDE_FOLDER
+        self._attempts: list[tuple[int, int, int, str, str, bool, int]] = []
+        self._open: dict[str, str] = {}
+        self._pack = self._open_size = self._packed_size = 0
+
+    def add(self, row: Row, record: Record, judgement: Judgement | None) -> None:
+        """Take one attempt."""
+        html = _outcome(row, record, judgement) + render_attempt(record.attempt)
+        pack = self._put(f"{row.problem}.{row.arm}.{row.sample}", html)
+        self._attempts.append(
+            (row.problem, row.arm, row.sample, row.verdict, row.status, row.rounded, pack)
+        )
+
+    def finish(self, study: Study) -> None:
+        """Add the problems, and the index that the browser filters."""
+        problems = [
+            {
+                "id": problem.id,
+                "subject": words.subject_title(problem.subject) if study.subjects else "",
+                "level": problem.level,
+                "text": problem.text,
+                "pack": self._put(str(place), _statement(problem)),
+            }
+            for place, problem in enumerate(study.problems)
+        ]
+        self._seal()
+        arms = [arm.label for arm in study.arms]
+        index = {"arms": arms, "problems": problems, "attempts": self._attempts}
+        self.inline["index"] = _compress(index)
+
+    def _put(self, key: str, html: str) -> int:
+        if self._open_size > _PACK_CHARACTERS:
+            self._seal()
+        self._open[key] = html
+        self._open_size += len(html)
+        return self._pack
+
+    def _seal(self) -> None:
+        packed = _compress(self._open)
+        self._packed_size += len(packed)
+        if self._packed_size <= INLINE_BYTES:
+            self.inline[str(self._pack)] = packed
+        else:
+            self._folder.mkdir(exist_ok=True)
+            script = f'document.currentScript.dataset.pack = "{packed}";\n'
+            (self._folder / f"{self._pack}.js").write_text(script, encoding="ascii")
+        self._open, self._open_size = {}, 0
+        self._pack += 1
+
+
+def _compress(data: object) -> str:
+    return base64.b64encode(gzip.compress(to_json(data), compresslevel=5, mtime=0)).decode()
+
+
+def _statement(problem: Problem) -> str:
+    removed = " A drawing was removed from this problem." if problem.drawing_removed else ""
+    solution = f"<summary>Reference solution</summary>{render_problem(problem.solution)}"
+    return (
+        f'<div class="statement">{render_problem(problem.text)}</div>'
+        f'<p class="gold"><span>Gold answer</span> {render_answer(problem.gold)}'
+        f"<small>{removed}</small></p>"
+    ) + (f'<details class="mc-folded">{solution}</details>' if problem.solution else "")
+
+
+def _outcome(row: Row, record: Record, judgement: Judgement | None) -> str:
+    usage = record.attempt.usage
+    cost = [
+        "about " * bool(usage.estimated_calls) + words.count(usage.tokens, "token"),
+        words.dollars(usage.usd) if usage.usd else "",
+        words.count(usage.calls, "call"),
+        f"{row.failed_queries} of {row.queries} queries failed" if row.failed_queries else "",
+        f"{usage.cut_replies} cut off" if usage.cut_replies else "",
+    ]
+    facts = {
+        "Grader": record.grade.reason if record.grade else "",
+        "Ended": "" if row.status == "answered" else row.status.replace("_", " "),
+        "Error": row.error,
+        "Cost": ", ".join(filter(None, cost)),
+    }
+    if record.override:
+        facts["Overridden"] = f"The grader said {row.overridden_from}. {row.override_note}"
+    if judgement:
+        facts["Model-labelled"] = f"{LABEL_NAMES[judgement.label]}. {judgement.reason}"
+    answer = render_answer(row.answer, row.printed) if row.answer else "none"
+    items = "".join(f"<dt>{key}</dt><dd>{escape(text)}</dd>" for key, text in facts.items() if text)
+    return (
+        f'<dl class="outcome"><dt>Answer</dt><dd title="{escape(row.answer)}">{answer}</dd>'
+        f"{items}</dl>"
+    )

@@ -1,0 +1,51 @@
+"""LaTeX as MathML, which browsers typeset themselves."""
+
+import re
+from functools import cache
+from html import escape
+
+from math_core import LatexError, LatexToMathML
+
+# The converter recurses in native code, where running out of stack ends the process. Each level
+# takes a brace or a command, so their number bounds the depth.
+_MAX_BRACES_AND_COMMANDS = 400
+_MAX_LENGTH = 4000
+_MACROS = {
+    "mbox": r"\text{#1}",
+    "textnormal": r"\text{#1}",
+    "dotsm": r"\cdots",
+    "dotsb": r"\cdots",
+    "allowbreak": "",
+}
+# Definitions can grow without bound, and references and links reach outside the formula.
+_REFUSED = re.compile(
+    r"\\(?:[egx]?def|let|(?:new|renew|provide)(?:command|environment)|DeclareMathOperator|href|url"
+    r"|label|(?:eq)?ref)(?![A-Za-z])"
+)
+_DISPLAY_ENVIRONMENT = re.compile(r"(\\(?:begin|end)\{)(?:align|eqnarray)\*?\}")
+# LaTeX would hide the rest of the line, but a model that writes 50% means the sign.
+_BARE_PERCENT = re.compile(r"(?<!\\)%")
+
+
+def typeset(latex: str, *, block: bool = False) -> str:
+    """A formula as MathML, or as its own source where it can't be typeset."""
+    if _is_tame(latex):
+        source = _BARE_PERCENT.sub(r"\\%", _DISPLAY_ENVIRONMENT.sub(r"\1aligned}", latex))
+        try:
+            return _converter().convert_with_local_state(source, displaystyle=block)
+        except (LatexError, UnicodeError):
+            pass
+    return f'<code class="mc-tex">{escape(latex)}</code>'
+
+
+def _is_tame(latex: str) -> bool:
+    return (
+        len(latex) <= _MAX_LENGTH
+        and latex.count("{") + latex.count("\\") <= _MAX_BRACES_AND_COMMANDS
+        and not _REFUSED.search(latex)
+    )
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML(macros=_MACROS, fancy_error=False, allow_unreliable_rendering=True)

@@ -1,0 +1,116 @@
+"""Prose with formulas, as HTML in which nothing of the text can become markup, a link or a load."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from mathchat.display.code import render_code, render_output
+from mathchat.display.maths import typeset
+
+_MAX_FORMATTED = 100_000
+# Characters for private use hold a formula's place while Markdown is read.
+_MARK = "\ue000"
+_MARKED = re.compile(f"{_MARK}(\\d+){_MARK}")
+_IN_BRACES = r"(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*+\})*+\})*+"
+# No formula runs past another opening of its kind, which keeps the search linear.
+_PIECE = re.compile(
+    rf"""(?P<code>```[\s\S]*?(?:```|\Z)|`[^`\n]++`)
+    |\$\$(?P<dollars>(?:[^$\\`]|\\.)++)\$\$
+    |\\\[(?P<brackets>(?:[^\\`]|\\[^][])++)\\\]
+    |(?P<environment>\\begin\{{(?P<name>(?:align|eqnarray|equation|gather)\*?)\}}
+        [\s\S]{{0,4000}}?\\end\{{(?P=name)\}})
+    |\\\((?P<parentheses>(?:[^\\`]|\\[^()])++)\\\)
+    |\$(?P<dollar>(?:[^$\\`\n]|\\.|\n(?!\n))++)\$(?!\d)
+    |(?P<box>\\boxed\{{{_IN_BRACES}\}})
+    |(?P<literal>\\\$)
+    |\\\\""",
+    re.VERBOSE | re.DOTALL,
+)
+_BLOCKS = frozenset({"dollars", "brackets", "environment"})
+_DRAWING = re.compile(r"\[asy\](.*?)(?:\[/asy\]|\Z)", re.DOTALL)
+# A star between two operands is a product, and not emphasis.
+_PRODUCT = re.compile(r"(?<=[\w)])\*{1,2}(?=[\w(])")
+
+
+def render_text(text: str) -> str:
+    """A model's Markdown, with its formulas typeset and its code highlighted."""
+    if len(text) > _MAX_FORMATTED:
+        return render_output(text)
+    return _with_formulas(text, _markdown().render, markdown=True)
+
+
+def render_problem(text: str) -> str:
+    """A problem or a prompt. It is not Markdown, so only its formulas and code are marked up."""
+    if len(text) > _MAX_FORMATTED:
+        return render_output(text)
+    parts = _DRAWING.split(text)
+    return "".join(
+        render_code(part, "asy") if index % 2 else _plain(part.strip("\n"))
+        for index, part in enumerate(parts)
+        if part.strip()
+    )
+
+
+@lru_cache(maxsize=4096)
+def render_answer(answer: str, printed: bool = False) -> str:
+    """A final answer: a formula, or a value as Python `printed` it."""
+    if printed or re.search(r"(?<![\\A-Za-z])[A-Za-z]+ +[A-Za-z]|\d +[\dA-Za-z]{2}", answer):
+        # Typesetting drops spaces, which would make "1 1/2" read as "11/2".
+        return f"<code>{escape(answer)}</code>"
+    return typeset(answer.strip("$"))
+
+
+def _plain(text: str) -> str:
+    return f'<div class="mc-plain">{_with_formulas(text, escape, markdown=False)}</div>'
+
+
+def _with_formulas(text: str, render: Callable[[str], str], *, markdown: bool) -> str:
+    held: list[str] = []
+
+    def hold(html: str) -> str:
+        held.append(html)
+        return f"{_MARK}{len(held) - 1}{_MARK}"
+
+    def prose(part: str) -> str:
+        if not markdown:
+            return part
+        # A character reference could spell the mark, so it is shown as it was written.
+        return _PRODUCT.sub(lambda stars: hold(stars[0]), part.replace("&#", "&amp;#"))
+
+    text, parts, position = text.replace(_MARK, "\ufffd"), [], 0
+    for piece in _PIECE.finditer(text):
+        parts.append(prose(text[position : piece.start()]))
+        parts.append(piece[0] if markdown and piece["code"] else hold(_piece(piece)))
+        position = piece.end()
+    html = render("".join(parts) + prose(text[position:]))
+    return _MARKED.sub(lambda mark: held[int(mark[1])], html)
+
+
+def _piece(piece: re.Match[str]) -> str:
+    kind = piece.lastgroup
+    if kind == "literal":
+        return "$"
+    if kind is None or kind == "code":
+        return escape(piece[0])
+    if kind in _BLOCKS:
+        return f'<span class="mc-display">{typeset(piece[kind], block=True)}</span>'
+    return typeset(piece[kind])
+
+
+def _fence(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    token = tokens[index]
+    language = next(iter(token.info.split()), "")
+    # A fence of tildes may hold marks, whose digits must not be highlighted apart from them.
+    return render_code(token.content, "text" if _MARK in token.content else language)
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
+    parser.disable(["link", "image", "autolink", "reference", "code", "lheading"])
+    parser.add_render_rule("fence", _fence)
+    return parser
