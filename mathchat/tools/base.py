@@ -1,11 +1,14 @@
 """What a tool is."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from mathchat.context import Context
-from mathchat.models.types import ToolSchema
+from mathchat.errors import InputError
+from mathchat.models.spec import ModelSpec
+from mathchat.models.types import Model, ToolSchema
 from mathchat.sandbox import Limits
 from mathchat.tools.identity import Fingerprinted
 
@@ -44,3 +47,13 @@ class Tool(Fingerprinted):
     async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
         """What the tool offers to one conversation."""
         raise NotImplementedError
+
+
+class NoModel(ModelSpec):
+    """The model of a context in which tools are used on their own."""
+
+    provider: str = "none"
+    name: str = "none"
+
+    def open(self) -> AbstractAsyncContextManager[Model]:
+        raise InputError("This tool asks a model, and none is set. Name one with --model.")

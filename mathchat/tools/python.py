@@ -6,7 +6,7 @@ from typing import Annotated
 
 from mathchat.context import Context
 from mathchat.recorded_session import RecordedSession
-from mathchat.sandbox import Limits
+from mathchat.sandbox import Limits, Session
 from mathchat.tools.base import Action, Tool, ToolResult
 from mathchat.tools.functions import action_from
 
@@ -15,18 +15,22 @@ class Python(Tool):
     """Run Python in the sandbox, on the state that earlier blocks left."""
 
     async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
-        action = action_from(_Notebook(context.session(limits)).python)
-        return [replace(action, aliases=("py", "python3", "py3"), replayed=True, stateful=True)]
+        action = action_from(
+            _Notebook(context.runtime.sandbox.session(context.seed, limits)).python
+        )
+        return [replace(action, aliases=("py", "python3", "py3"), stateful=True)]
 
 
 @dataclass(frozen=True)
 class _Notebook:
-    session: RecordedSession
+    session: Session
 
-    async def python(self, code: Annotated[str, "The code to run."]) -> ToolResult:
+    async def python(
+        self, context: Context, code: Annotated[str, "The code to run."]
+    ) -> ToolResult:
         """Run Python and return what it prints. SymPy, NumPy and SciPy can be imported.
 
         Variables last from one call to the next. There is no network and no keyboard input.
         """
-        execution = await self.session.run(code)
+        execution = await RecordedSession(self.session, context).run(code)
         return ToolResult(execution.ok, execution.output)

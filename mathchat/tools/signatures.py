@@ -17,7 +17,6 @@ from mathchat.models.types import ToolSchema
 from mathchat.runtime import Runtime
 from mathchat.tools.base import ArgumentError
 
-_SERVERS_ACCEPT = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
@@ -47,6 +46,11 @@ class Signature:
         return values
 
 
+def acceptable_name(name: str) -> str:
+    """`name` in the characters and length that model servers allow for a tool."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
+
+
 def signature_of(function: Callable[..., Any]) -> Signature:
     """The signature of a function or a bound method. Raises `InputError` if it can't be a tool."""
     return _read(getattr(function, "__func__", function), inspect.ismethod(function))
@@ -55,7 +59,7 @@ def signature_of(function: Callable[..., Any]) -> Signature:
 @cache
 def _read(function: Callable[..., Any], is_method: bool) -> Signature:
     name = getattr(function, "__name__", type(function).__name__)
-    if not _SERVERS_ACCEPT.fullmatch(name):
+    if name != acceptable_name(name):
         raise InputError(f"'{name}' can't name a tool. Use up to 64 ASCII letters, digits or _.")
     description = inspect.getdoc(function)
     if not description:

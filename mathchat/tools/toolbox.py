@@ -73,7 +73,7 @@ class Toolbox:
         return await self._answer(name, json_arguments, _from_call, self._context)
 
     async def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
-        """Answer the calls of the transcript's last turn at once. Stateful ones keep their order."""
+        """Answer the calls of the transcript's last turn at once, the stateful ones in order."""
         results: dict[int, ToolResult] = {}
 
         async def run(indices: list[int]) -> None:
@@ -104,21 +104,17 @@ class Toolbox:
             except ArgumentError as fault:
                 return self._refusal("bad_arguments", name, fault=str(fault))
 
-        if action is None or not action.replayed:
-            result = await context.recorded([name, text], ToolResult, produce)
-        else:
+        counted = context.queries
+        if action and action.replayed:
             result = await produce()
-            if action.stateful and not isinstance(result, _Refusal):
-                return result  # Its session has counted it.
-        context.count_query(result.ok)
+        else:
+            result = await context.recorded([name, text], ToolResult, produce)
+        if context.queries == counted:  # A tool that ran code in a session is counted by it.
+            context.count_query(result.ok)
         return result
 
     def _refusal(self, key: str, name: str, **values: object) -> ToolResult:
-        return _Refusal(False, self._prompt.render(key, name=name, **values))
-
-
-class _Refusal(ToolResult):
-    """The answer to a call that never reached a tool."""
+        return ToolResult(False, self._prompt.render(key, name=name, **values))
 
 
 @asynccontextmanager

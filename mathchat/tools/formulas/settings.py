@@ -1,16 +1,16 @@
 """The options that the lookup tool and the hints in a prompt share."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from mathchat.config import Prompt
 from mathchat.config.places import error_at, path_from
+from mathchat.errors import InfrastructureError, InputError
 from mathchat.journal import digest
 from mathchat.runtime import Runtime
 from mathchat.tools.formulas.embeddings import Embeddings, default_embeddings
@@ -74,6 +74,12 @@ class FormulaSearch(Fingerprinted):
             return None
         return {"name": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _has_formulas(self) -> Self:
+        if not self.formulas():
+            raise ValueError("with 'bundled: false' there are no formulas. Name a 'library'.")
+        return self
+
     def formulas(self) -> list[Formula]:
         """The whole library."""
         return load_library(self.library, with_bundled=self.bundled)
@@ -82,7 +88,10 @@ class FormulaSearch(Fingerprinted):
         return digest(self.formulas())
 
     async def check(self, runtime: Runtime) -> None:
-        await self.index(runtime)
+        try:
+            await self.index(runtime)
+        except InfrastructureError as error:
+            raise InputError(str(error)) from None
 
     async def index(self, runtime: Runtime) -> "Index":
         """The searchable library, which is built once for a runtime."""
@@ -94,7 +103,7 @@ class FormulaSearch(Fingerprinted):
             if self.embeddings is None and "embeddings" not in self.model_fields_set:
                 logging.getLogger(__name__).warning(_KEYWORDS_NOTICE)
             embedder = await self.embeddings.open(runtime) if self.embeddings else None
-            yield await Index.build(await asyncio.to_thread(self.formulas), embedder)
+            yield await Index.build(self.formulas(), embedder)
 
         key = ("formulas", self.library, self.bundled, self.embeddings)
         return await runtime.shared(key, build)

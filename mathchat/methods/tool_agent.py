@@ -1,0 +1,94 @@
+"""The native tool-calling loop: call, run the tools, return the results, until no call comes."""
+
+import json
+from dataclasses import replace
+
+from pydantic import Field
+
+from mathchat.attempt import Attempt, Question
+from mathchat.context import Context
+from mathchat.methods.base import Method, conclude, open_with
+from mathchat.models.types import Message, ToolCall
+from mathchat.runtime import Runtime
+from mathchat.sandbox import Limits
+from mathchat.tools import AnyTool, ToolboxPrompt, ToolResult, open_toolbox, tool_list
+from mathchat.tools.arguments import from_json
+from mathchat.tools.base import ArgumentError, NoModel
+
+
+class ToolAgentPrompt(ToolboxPrompt):
+    """The request for a teaching answer, and how results are worded."""
+
+    default = "tool_agent"
+    variables_in = ToolboxPrompt.variables_in | {
+        "system": frozenset({"tools"}),
+        "opening": frozenset({"tools"}),
+        "result": frozenset({"ok", "output", "cut"}),
+        "too_many_calls": frozenset({"limit"}),
+    }
+    must_show = {"opening": "problem", "result": "output"}
+
+    system: str
+    opening: str
+    result: str
+    too_many_calls: str
+
+
+class ToolAgent(Method):
+    """Let the model call tools natively, then explain: the idea, the steps, a boxed result."""
+
+    prompt: ToolAgentPrompt = Field(default_factory=ToolAgentPrompt.standard)
+    tools: tuple[AnyTool, ...] = Field(
+        default_factory=lambda: tool_list("step_decomposer", "formula_lookup", "calculator")
+    )
+    max_turns: int = Field(default=15, gt=0)
+    max_calls: int = Field(default=16, gt=0)
+    """How many of one turn's calls are run."""
+    max_output_chars: int = Field(default=4000, gt=0)
+    limits: Limits = Limits()
+
+    async def check(self, runtime: Runtime) -> None:
+        """Opening the toolbox refuses two tools of one name."""
+        async with open_toolbox(self.tools, Context(runtime, NoModel())):
+            pass
+
+    async def __call__(self, question: Question, context: Context) -> Attempt:
+        async with open_toolbox(self.tools, context, self.limits, self.prompt) as toolbox:
+            schemas = toolbox.schemas
+            open_with(context, self.prompt, question, tools=[schema.name for schema in schemas])
+            for turn in range(1, self.max_turns + 1):
+                (reply,) = await context.ask([*map(_sendable, context.transcript)], tools=schemas)
+                context.say(reply.message())
+                if reply.cut or not reply.tool_calls:
+                    return conclude(reply, question)
+                if turn < self.max_turns:
+                    results = await toolbox.call_all(reply.tool_calls[: self.max_calls])
+                    results += self._refuse(reply.tool_calls[self.max_calls :], context)
+                    for call, result in zip(reply.tool_calls, results, strict=True):
+                        text = await context.review(self._word(result))
+                        context.say(Message("tool", text, tool_call_id=call.id))
+        return Attempt("max_turns")
+
+    def _refuse(self, calls: tuple[ToolCall, ...], context: Context) -> list[ToolResult]:
+        for _ in calls:
+            context.count_query(False)
+        refusal = ToolResult(False, self.prompt.render("too_many_calls", limit=self.max_calls))
+        return [refusal] * len(calls)
+
+    def _word(self, result: ToolResult) -> str:
+        output = result.output[: self.max_output_chars]
+        cut = len(result.output) - len(output)
+        return self.prompt.render("result", ok=result.ok, output=output, cut=cut)
+
+
+def _sendable(message: Message) -> Message:
+    """vLLM and llama.cpp parse the arguments of past calls, and reject a request if they can't."""
+    return replace(message, tool_calls=tuple(map(_well_formed, message.tool_calls)))
+
+
+def _well_formed(call: ToolCall) -> ToolCall:
+    try:
+        arguments = from_json(call.arguments)
+    except ArgumentError:
+        arguments = {}
+    return replace(call, arguments=json.dumps(arguments, ensure_ascii=False))

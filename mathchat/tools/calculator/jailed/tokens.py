@@ -1,0 +1,122 @@
+"""Brings typed maths, Unicode signs and LaTeX to one list of tokens."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterator
+
+from .vocabulary import CONSTANTS, FUNCTIONS, GREEK, ReadError
+
+MAX_CHARS = 5000
+NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4}(?![0-9]))?")
+
+_SAME = {
+    "*": r"× · ⋅ ∙ ∗ \cdot \times \ast @", "/": r"÷ ∕ ⁄ \div", "-": "− – — ‐", "^": "**",
+    "=": "==", "<=": r"≤ ⩽ \le \leq \leqslant", ">=": r"≥ ⩾ \ge \geq \geqslant",
+    "!=": r"≠ \ne \neq", "<": r"\lt", ">": r"\gt", "->": r"→ \to \rightarrow", "%": r"\%",
+    "|": r"\vert \lvert \rvert \|", ";": "\\\\ \n and", "°": "deg degree degrees",
+    "pi": "π", "oo": "∞", "sqrt": "√", "cbrt": "∛", r"\int": "∫", r"\sum": "∑ Σ", r"\prod": "∏",
+    r"\lim": "lim", r"\frac": r"\dfrac \tfrac \cfrac", r"\binom": r"\dbinom \tbinom",
+    "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil", "mod": r"\bmod \pmod",
+    "{": r"\{", "}": r"\}", "conj": r"\overline \bar", "phi": r"\varphi",
+    "epsilon": r"\varepsilon",
+}  # fmt: skip
+_SPELLINGS = {
+    other: usual for usual, others in _SAME.items() for other in others.split(" ")
+} | GREEK
+_REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱˣᵀ]+", r"^{\g<0>}"),
+    (r"[₀-₉ₙ]+", r"_{\g<0>}"),
+    (r"[¼-¾⅐-⅞]", lambda m: r"\frac{{{}}}{{{}}}".format(*_plain(m[0]).split("⁄"))),
+    (r"\\\\(?:\[\d+\w\w\])?", ";"),
+    (r"(?<=\d)(?:\{,\}|,\\!)(?=\d{3})", ""),
+    (r"(\d*)\.(\d*)\\(?:overline|bar)\s*\{(\d+)\}",
+     lambda m: f"({m[1] or 0}.{m[2]} + {m[3]}/{'9' * len(m[3])}{'0' * len(m[2])})"),
+    (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree", "°"),
+    (r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])\.?|\\(?:displaystyle|limits|q?quad|boxed)", " "),
+    (r"\\[,;:! ()\[\]]|[$~`\u200b\ufeff]|\b(?:sympy|sp|math|np)\.", " "),
+    (r"\\(?:operatorname|mathrm|mathbf|mathit|text|vec)\s*\{([^{}]*)\}", r" \1 "),
+    (r"\\frac\s*\{\s*(?:d|\\partial)\s*(?:\^\{?(\d)\}?)?\s*\}\s*\{\s*(?:d|\\partial)\s*"
+     r"(\\?[^\W\d_]+)\s*(?:\^\{?\d\}?)?\s*\}", lambda m: rf"\derive{{{m[2]}}}{{{m[1] or 1}}}"),
+    (r"\bd(?:\^\{?(\d)\}?)?\s*/\s*d([^\W\d_])(?:\^\{?\d\}?)?",
+     lambda m: rf"\derive{{{m[2]}}}{{{m[1] or 1}}}"),
+    (r"\\([dt]?frac|[dt]?binom)\s*(\d)\s*(\d?)", r"\\\1{\2} \3 "),
+    (r"\\sqrt(\d)", r"\\sqrt{\1}"),
+    (r"\blog(2|10)\s*\(", r"log_{\1}("),
+    (r"!=(?<=[\w)]!=)(?= )", "! ="),
+)  # fmt: skip
+_GROUPED = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
+_TOKEN = re.compile(
+    rf"(?P<number>{NUMBER.pattern})|\\(?:begin|end)\s*\{{\w+\*?\}}|\\[A-Za-z]+|\\.|"
+    r"(?P<letters>[A-Za-z]+(?:_[a-z]{3,})*)(?P<digits>[0-9]*)|\*\*|[<>=!]=|->|!!|[^ \t\r]"
+)
+_SHORT_NAMES = sorted(
+    (n for n in (*FUNCTIONS, *CONSTANTS, *GREEK.values()) if 1 < len(n) <= 6 and n[:2] != "as"),
+    key=len,
+    reverse=True,
+)
+# Run together with known names, these letters are variables: 2pir, xsinx, cosxdx.
+_RUN_TOGETHER = re.compile(f"{'|'.join(_SHORT_NAMES)}|[xyzdrtA-Z]")
+_APPLIED = re.compile(r"(sin|cos|tan|cot|sec|csc|log|ln|sqrt)([a-z])")
+_WORDS = frozenset({"cost", "tank", "sink", "sine", "logs", "pit"})
+
+
+def tokenize(text: str, unknowns: Collection[str] = ()) -> list[str]:
+    """The tokens of `text`. A name in `unknowns` is kept whole."""
+    if len(text) > MAX_CHARS:
+        raise ReadError(f"the text is over the limit of {MAX_CHARS} characters")
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    tokens = []
+    for match in _TOKEN.finditer(_without_thousands(_plain(text).strip().rstrip(".?。"))):
+        if match["letters"] and match[0] not in unknowns:
+            tokens += _split(match["letters"], match["digits"])
+        else:
+            tokens.append(_usual(match[0]))
+    return tokens
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def _without_thousands(text: str) -> str:
+    """Reads 1,000 as a number, except in brackets, where a comma separates."""
+
+    def join(match: re.Match[str]) -> str:
+        before = text[: match.start()]
+        inside = sum(map(before.count, "([")) > sum(map(before.count, ")]"))
+        return match[0] if inside else match[0].replace(",", "")
+
+    return re.sub(rf"(?<![\w.^]){_GROUPED}", join, text)
+
+
+def _usual(token: str) -> str:
+    if token in _SPELLINGS or token == r"\sum":
+        return _SPELLINGS.get(token, token)
+    name = token.removeprefix("\\")
+    if name.lower() in FUNCTIONS:
+        return name.lower()
+    return name if name in CONSTANTS or name in GREEK.values() else token
+
+
+def _split(letters: str, digits: str) -> Iterator[str]:
+    """xy is a product, but width is one unknown, and so is x1."""
+    *others, last = map(_usual, _names_in(letters))
+    yield from others
+    if digits and (last in FUNCTIONS or not last.isalpha()):
+        yield from (last, digits)
+    else:
+        yield last + digits
+
+
+def _names_in(letters: str) -> list[str]:
+    known = letters.lower() in FUNCTIONS or letters in CONSTANTS or letters in _SPELLINGS
+    if known or letters in GREEK.values() or letters in _WORDS or letters == "of":
+        return [letters]
+    if applied := _APPLIED.fullmatch(letters):
+        return list(applied.groups())
+    if "".join(parts := _RUN_TOGETHER.findall(letters)) == letters:
+        return parts
+    in_order = list(letters) == sorted(set(letters))
+    is_word = len(letters) > 2 and re.search("[aeiou]", letters) and not in_order
+    return [letters] if is_word else list(letters)

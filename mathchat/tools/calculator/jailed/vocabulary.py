@@ -1,0 +1,138 @@
+"""The names that the reader knows, and what each stands for."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+
+Value = Any
+"""A SymPy expression, relation, tuple or matrix."""
+
+
+class ReadError(ValueError):
+    """The text is not maths that can be read. The message is for whoever typed it."""
+
+
+def only_variable(value: Value) -> Value:
+    """The variable that is meant when none is named."""
+    free = sorted(value.free_symbols, key=str)
+    if len(free) == 1:
+        return free[0]
+    if not free or sp.Symbol("x") in free:
+        return sp.Symbol("x")
+    raise ReadError(f"say which variable is meant: {', '.join(map(str, free))}")
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """As at school, an odd root of a negative number is real."""
+    if getattr(exponent, "is_Rational", False) and exponent.q % 2 and exponent.q > 1:
+        if getattr(base, "is_negative", False):
+            return (-1) ** exponent.p * (-base) ** exponent
+    return base**exponent
+
+
+def matrix(value: Value) -> Value:
+    """A list as a column, and a list of lists as rows."""
+    return value if isinstance(value, sp.MatrixBase) else sp.ImmutableMatrix(value)
+
+
+def _ranged(kind: Callable[..., Value]) -> Callable[..., Value]:
+    """Takes both f(body, x, a, b) and f(body, (x, a, b))."""
+
+    def build(body: Value, *ranges: Value) -> Value:
+        if len(ranges) == 3 and not any(isinstance(part, sp.Tuple) for part in ranges):
+            return kind(body, ranges)
+        if len(ranges) == 2 and ranges[0].is_number:
+            return kind(body, (only_variable(body), *ranges))
+        return kind(body, *(ranges or [only_variable(body)]))
+
+    return build
+
+
+def _derivative(body: Value, *variables: Value) -> Value:
+    return sp.Derivative(body, *(variables or [only_variable(body)]))
+
+
+def limit(body: Value, variable: Value, point: Value, side: str = "+-") -> Value:
+    """An unevaluated limit, from both sides unless one is named."""
+    return sp.Limit(body, variable, point, side)
+
+
+def _over_all(function: Callable[..., Value]) -> Callable[..., Value]:
+    return lambda *values: function(sp.flatten(values))
+
+
+def _on_matrix(method: Callable[..., Value]) -> Callable[..., Value]:
+    return lambda *values: sp.S(method(*map(matrix, values)))
+
+
+CONSTANTS: dict[str, Value] = {
+    **dict.fromkeys(("pi", "Pi"), sp.pi),
+    **dict.fromkeys(("e", "E"), sp.E),
+    **dict.fromkeys(("i", "I"), sp.I),
+    **dict.fromkeys(("oo", "inf", "infty", "infinity"), sp.oo),
+}
+GREEK = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ζ": "zeta",
+    "η": "eta", "θ": "theta", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi",
+    "ρ": "rho", "σ": "sigma", "τ": "tau", "φ": "phi", "χ": "chi", "ψ": "psi", "ω": "omega",
+    "Δ": "Delta", "Ω": "Omega",
+}  # fmt: skip
+TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{name: getattr(sp, name) for name in TRIGONOMETRIC},
+    **{arc + name: getattr(sp, f"a{name}") for name in TRIGONOMETRIC for arc in ("a", "arc")},
+    **{name: getattr(sp, name) for name in ("exp", "log", "floor", "ceiling", "sign", "erf")},
+    **{name: getattr(sp, name) for name in ("re", "im", "arg", "conjugate", "factorial")},
+    **{name: getattr(sp, name) for name in ("totient", "fibonacci", "binomial", "divisor_sigma")},
+    **{name: getattr(sp, name) for name in ("apart", "together", "cancel", "trigsimp")},
+    "ln": sp.log,
+    "lg": lambda x: sp.log(x, 10),
+    "sqrt": sp.sqrt,
+    "cbrt": lambda x: power(x, sp.Rational(1, 3)),
+    "root": lambda x, n: power(x, 1 / n),
+    "abs": sp.Abs,
+    "ceil": sp.ceiling,
+    "conj": sp.conjugate,
+    "comb": sp.binomial,
+    "ncr": sp.binomial,
+    "perm": sp.ff,
+    "npr": sp.ff,
+    "gcd": _over_all(sp.gcd),
+    "lcm": _over_all(sp.lcm),
+    "max": _over_all(lambda values: sp.Max(*values)),
+    "min": _over_all(lambda values: sp.Min(*values)),
+    "mod": sp.Mod,
+    "rational": lambda p, q: p / q,
+    "eq": lambda left, right: sp.Eq(left, right, evaluate=False),
+    "simplify": lambda value: sp.simplify(value.doit()),
+    "expand": lambda value: sp.expand(value.doit()),
+    "factor": lambda value: sp.factor(value.doit()),
+    "series": lambda f, *rest: sp.series(f, *(rest or [only_variable(f)])),
+    "diff": _derivative,
+    "derivative": _derivative,
+    "integrate": _ranged(sp.Integral),
+    "integral": _ranged(sp.Integral),
+    "limit": limit,
+    "sum": _ranged(sp.Sum),
+    "summation": _ranged(sp.Sum),
+    "product": _ranged(sp.Product),
+    "matrix": matrix,
+    "det": _on_matrix(lambda m: m.det()),
+    "determinant": _on_matrix(lambda m: m.det()),
+    "inv": _on_matrix(lambda m: m.inv()),
+    "inverse": _on_matrix(lambda m: m.inv()),
+    "transpose": _on_matrix(lambda m: m.T),
+    "trace": _on_matrix(lambda m: m.trace()),
+    "rank": _on_matrix(lambda m: m.rank()),
+    "rref": _on_matrix(lambda m: m.rref()[0]),
+    "nullspace": _on_matrix(lambda m: tuple(m.nullspace())),
+    "eigenvalues": _on_matrix(lambda m: tuple(sp.ordered(m.eigenvals(multiple=True)))),
+    "eigenvals": _on_matrix(lambda m: tuple(sp.ordered(m.eigenvals(multiple=True)))),
+    "eigenvectors": _on_matrix(
+        lambda m: tuple((value, v) for value, _, vectors in m.eigenvects() for v in vectors)
+    ),
+    "dot": _on_matrix(lambda u, v: u.dot(v)),
+    "cross": _on_matrix(lambda u, v: u.cross(v)),
+    "norm": _on_matrix(lambda v: v.norm()),
+}

@@ -1,0 +1,138 @@
+"""What the wolframalpha package lacks: retries, causes of failure, and every solution."""
+
+import asyncio
+import logging
+import random
+import re
+import traceback
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mathchat.errors import FatalError, InfrastructureError
+
+if TYPE_CHECKING:
+    import httpx
+
+FIRST_DELAY = 0.25
+LONGEST_DELAY = 30.0
+_OTHER_PODS = 3
+_ANSWER_TITLE = re.compile(r"result|solution|root\b|roots\b|decimal (approx|form)", re.IGNORECASE)
+_ABOUT_THE_KEY = re.compile(r"app ?id|^Error 40[13]\b", re.IGNORECASE)
+_KEY_IN_URL = re.compile(r"appid=[^&\s\"']+")
+_REFUSED_KEY = (401, 403)
+_REFUSED_QUERY = (400, 414, 501)
+
+
+@dataclass(frozen=True)
+class Pod:
+    """One titled part of an answer."""
+
+    title: str
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What Wolfram Alpha made of a query."""
+
+    understood: bool
+    reading: str = ""
+    results: tuple[Pod, ...] = ()
+    suggestions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Connection:
+    """Where to ask, and how patiently. `variable` is the AppID's source, for messages."""
+
+    app_id: str = field(repr=False)
+    variable: str
+    url: str
+    timeout: float
+    retries: int
+
+    async def ask(self, query: str) -> Answer:
+        """The answer. Raises `FatalError` for a bad AppID, `InfrastructureError` for an outage."""
+        import wolframalpha
+
+        logging.getLogger("httpx").addFilter(_hide_app_id)
+        client = wolframalpha.Client(self.app_id, url=self.url, timeout=self.timeout)
+        for tries in range(1, self.retries + 2):
+            try:
+                return _read(await client.aquery(query, format="plaintext"))
+            except Exception as error:  # The package asserts, and lets its parser's errors out.
+                response = _response_behind(error)
+                self._refuse_bad_key(error, response)
+                if response is not None and response.status_code in _REFUSED_QUERY:
+                    return Answer(understood=False)
+                cause = self._cause(error, response)
+            if tries <= self.retries:
+                await asyncio.sleep(_delay(tries, response))
+        raise InfrastructureError(f"Wolfram Alpha failed ({cause}). Gave up after {tries} tries.")
+
+    def _refuse_bad_key(self, error: Exception, response: "httpx.Response | None") -> None:
+        refused = response is not None and response.status_code in _REFUSED_KEY
+        if refused or (isinstance(error, ValueError) and _ABOUT_THE_KEY.search(str(error))):
+            raise FatalError(
+                f"Wolfram Alpha refused the AppID ({self._cause(error, response)}). "
+                f"Check the environment variable {self.variable}, and the AppID's quota."
+            ) from None
+
+    def _cause(self, error: Exception, response: "httpx.Response | None") -> str:
+        if response is not None and not response.is_success:
+            return f"HTTP {response.status_code}"
+        if isinstance(error, AssertionError):
+            return "its reply is not XML"
+        return (str(error) or type(error).__name__).replace(self.app_id, "***")[:200]
+
+
+def _response_behind(error: Exception) -> "httpx.Response | None":
+    """The package ignores the HTTP status, so only its stack frame tells a 401 from a 503."""
+    import httpx
+
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    values = (v for f in frames if f.f_code.co_name == "aquery" for v in f.f_locals.values())
+    return next((value for value in values if isinstance(value, httpx.Response)), None)
+
+
+def _delay(tries: int, response: "httpx.Response | None") -> float:
+    asked = response.headers.get("Retry-After", "") if response is not None else ""
+    backoff = FIRST_DELAY * 2.0 ** (tries - 1) * random.uniform(0.5, 1)
+    return min(LONGEST_DELAY, backoff + (float(asked) if asked.isdecimal() else 0))
+
+
+def _hide_app_id(record: logging.LogRecord) -> bool:
+    """httpx logs each URL, and the AppID is a part of it."""
+    record.msg, record.args = _KEY_IN_URL.sub("appid=***", record.getMessage()), ()
+    return True
+
+
+def _read(result: Any) -> Answer:
+    if result.get("@error") == "true":
+        raise ValueError("it reports an error of its own")
+    reading, answers, others = "", [], []
+    for raw in _all(result, "pod"):
+        texts = (subpod.get("plaintext") for subpod in _all(raw, "subpod"))
+        pod = Pod(raw.get("@title", ""), tuple(text for text in texts if text))
+        if not pod.lines:
+            continue
+        # For an integral or a sum the echo of the input is also the result, and is primary.
+        if raw.get("@primary") or _ANSWER_TITLE.search(pod.title):
+            answers.append(pod)
+        elif pod.title.startswith("Input"):
+            reading = " ".join(pod.lines)
+        else:
+            others.append(pod)
+    guesses = _all(result.get("didyoumeans") or {}, "didyoumean")
+    return Answer(
+        understood=bool(result.get("@success") or result.get("@timedout")),
+        reading=reading,
+        results=tuple(answers or others[:_OTHER_PODS]),
+        suggestions=tuple(g if isinstance(g, str) else g.get("#text", "") for g in guesses),
+    )
+
+
+def _all(parent: Any, tag: str) -> list[Any]:
+    """The XML parser gives a lone child bare, and several as a list."""
+    children = parent.get(tag)
+    return children if isinstance(children, list) else [children] if children else []
