@@ -105,6 +105,8 @@ def cost_chart(
             handles += axes.plot(cost, point.value, **style, mfc=None if point.solid else PAPER)
         costs = [cost for cost, _ in points] + [cost for vote in votes for cost in vote.x]
         _cost_axis(axes, min(costs), max(costs), unit)
+        axis += " (log scale)" * (axes.get_xscale() == "log")
+        axes.grid(axis="x")
         return _finish(axes, axis, handles, [point.label for _, point in points])
 
 
@@ -163,7 +165,7 @@ def _finish(axes: Axes, axis: str, handles: list[Line2D], labels: list[str]) -> 
 
 
 def _legend_columns(labels: Sequence[str]) -> int:
-    return max(1, 68 // (max(len(_short(label)) for label in labels) + 6))
+    return max(1, 72 // (max(len(_short(label)) for label in labels) + 6))
 
 
 def _legend_height(labels: Sequence[str]) -> float:

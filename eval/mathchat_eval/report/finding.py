@@ -10,6 +10,7 @@ from mathchat_eval.report.study import Study
 from mathchat_eval.stats import problems_needed
 
 _GAP_WORTH_FINDING = 0.05
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def _doubts(pair: Pair, comparisons: int) -> list[str]:
     needed = max(problems_needed(gap, discordance, comparisons), difference.n + 1)
     size = "this size" if difference.value else f"{words.points(gap)} points"
     doubts.append(
-        f"About {words.roughly(needed)} problems would show a true gap of {size} four times in five."
+        f"About {words.roughly(needed)} problems would show a true gap of {size} 4 times in 5."
     )
     return doubts
 
@@ -124,12 +125,13 @@ def _against_the_rest(leader: Arm, duels: list[Pair]) -> list[str]:
         "loses to": [d for d in duels if d.decided and d.difference.value < 0],
         "can't be told from": [d for d in duels if not d.decided],
     }
-    clauses = [
-        f"{verb} {words.listing([duel.b.label for duel in group])}"
-        for verb, group in outcomes.items()
-        if group
-    ]
+    clauses = [f"{verb} {_rivals(group)}" for verb, group in outcomes.items() if group]
     return [f"Of the rest, {leader.label} {'; it '.join(clauses)}."] if clauses else []
+
+
+def _rivals(duels: list[Pair]) -> str:
+    many = len(duels) > _MOST_NAMED
+    return f"{len(duels)} others" if many else words.listing([duel.b.label for duel in duels])
 
 
 def _by_group(study: Study, pairs: list[Pair]) -> list[str]:

@@ -57,7 +57,7 @@ def compare_arms(study: Study) -> list[Pair]:
 
 
 def rank(study: Study, arms: list[Arm]) -> list[Arm]:
-    """Active `arms` from the most accurate down, on their shared problems. Ties go to the cheaper."""
+    """Active `arms`, the most accurate on their shared problems first. Ties go to the cheaper."""
     scores = study.scores[[arm.index for arm in arms]]
     shared = scores.dropna()
     accuracy, tokens = (shared if len(shared) else scores).mean(), study.tokens.mean()

@@ -22,17 +22,19 @@ _WIDEST_SUBJECT = 14
 
 
 def print_summary(written: Written, console: Console) -> None:
-    """Print accuracy by subject and by method, then any warnings and the finding."""
-    for table in (*_by_subject(written.results, console.width), _totals(written.results)):
-        console.print()
-        console.print(table)
-    console.print()
-    for caveat in written.caveats:
-        style = "bold yellow" if caveat.serious else "bold"
-        console.print(
-            Text.assemble((_printable(f"{caveat.title}. "), style), _printable(caveat.text))
+    """Print accuracy by subject and by method, any caveats, the finding and the page's path."""
+    tables = [*_by_subject(written.results, console.width), _totals(written.results)]
+    caveats = [
+        Text.assemble(
+            (_printable(f"{caveat.title}. "), "bold yellow" if caveat.serious else "bold"),
+            _printable(caveat.text),
         )
-    console.print(Text("\n" * bool(written.caveats) + _printable(written.finding), "bold"))
+        for caveat in written.caveats
+    ]
+    for part in (*tables, *caveats, Text(_printable(written.finding), "bold")):
+        console.print()
+        console.print(part, soft_wrap=False)
+    console.print(Text(f"\nReport: {_printable(str(written.index))}"), soft_wrap=True)
 
 
 def _totals(results: Sequence[Result]) -> Table:

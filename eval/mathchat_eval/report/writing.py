@@ -40,7 +40,7 @@ class Written:
 def write_report(folders: Sequence[Path], *, judge: str | None = None) -> Written:
     """Write `report/` in the first run's folder, in place of any that is there.
 
-    `judge` is what `judge_runs` returned. Without it, each run shows its latest judge's labels.
+    `judge` is a `Judge.setup`. Without it, each run shows its latest judge's labels.
     """
     runs = open_runs(folders)
     target = runs[0].folder / REPORT_FOLDER

@@ -32,7 +32,6 @@ function armColumn(problem, arm, wanted) {
 
 function armToggle(problem, arm, column) {
   const button = element("button", { ...armChip(problem, arm), ariaPressed: !column.hidden });
-  button.title = "Show or hide this method";
   button.onclick = () => {
     column.hidden = !hiddenArms.delete(arm);
     if (column.hidden) hiddenArms.add(arm);
@@ -49,7 +48,8 @@ function showProblem(problem, wanted) {
   const toggles = order.map((arm, place) => armToggle(problem, arm, columns[place]));
   byId("viewer-title").textContent = describe(problem);
   byId("problem").replaceChildren(filled("", problem.pack, problem.place));
-  byId("shown").replaceChildren(...(order.length > 1 ? toggles : []));
+  const hint = element("span", { className: "note" }, "Click a method to hide or show it.");
+  byId("shown").replaceChildren(...(order.length > 1 ? [...toggles, hint] : []));
   byId("columns").replaceChildren(...columns);
   if (!byId("viewer").open) byId("viewer").showModal();
   byId("viewer").scrollTo(0, 0);

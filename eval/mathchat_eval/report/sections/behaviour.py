@@ -12,7 +12,7 @@ _QUERIES = {"none": "No query", "failed": "A query failed", "valid": "All querie
 _TURNS = {"1": 1, "2": 2, "3": 3, "4": 4, "5–6": 6, "7–9": 9, "10+": float("inf")}
 _LENGTHS = ["shortest", "short", "long", "longest"]
 _FEWEST = 10
-_CAUSE = "Hard problems take more turns and cause more errors, so none of this shows a cause."
+_CAUSE = "These are associations only: a hard problem can make an attempt both long and wrong."
 
 
 def behaviour_section(study: Study) -> Section:
@@ -30,10 +30,10 @@ def behaviour_section(study: Study) -> Section:
         [arm_cell(arm), *(_mean_cell(name, mean) for name, mean in means.items())]
         for arm, means in lengths.items()
     ]
-    columns = ["Method", "Turns if right", "if not", "Tokens written if right", "if not"]
+    columns = ["Method", "Turns, correct", "Turns, other", "Length, correct", "Length, other"]
     tables = [
         Table("Accuracy by how the queries went", ["Method", *_QUERIES.values()], query_rows),
-        Table("Mean turns and length", columns, length_rows),
+        Table("Mean turns and length", columns, length_rows, "Length is in tokens written."),
     ]
     return Section(
         "Behaviour",

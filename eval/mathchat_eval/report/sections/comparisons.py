@@ -31,7 +31,7 @@ def comparisons_section(study: Study, pairs: list[Pair]) -> Section:
         "Every pair, on its shared problems",
         ["A", "B", "Problems", "A − B", "95% interval", *wins, "p", "Holm p", "Verdict"],
         [_row(study, pair) for pair in ranked],
-        "Differences are in percentage points. Intervals are not corrected for the number of pairs.",
+        "Differences are in percentage points. Intervals are for each pair alone.",
         wordy=(0, 1, 9),
     )
     text = f"{_SEVERAL_SAMPLES if several else _ONE_SAMPLE} {_HOLM}"

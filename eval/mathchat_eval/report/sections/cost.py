@@ -121,7 +121,7 @@ def _table(study: Study, costs: dict[Arm, Cost], fronts: dict[str, list[Arm]]) -
                 *[Cell(words.listing(on_front) or words.NOTHING)] * any(fronts.values()),
             ]
         )
-    columns = ["Method", "Accuracy", "Tokens", "Of them written", "Tokens a correct answer"]
+    columns = ["Method", "Accuracy", "Tokens", "Written tokens", "Tokens per correct answer"]
     columns += ["Dollars"] * priced + ["Pareto front"] * any(fronts.values())
     note = "Every call of an attempt counts, a judge's or a critic's too, cached or not."
     if 0 < len(study.common) < len(study.problems):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mathchat_eval.report import words
 from mathchat_eval.report.arms import Arm
 from mathchat_eval.report.document import Cell, Section, Table, arm_cell
+from mathchat_eval.report.pairs import rank
 from mathchat_eval.report.sections.comparisons import verdict_cell
 from mathchat_eval.report.study import Study
 from mathchat_eval.report.votes import Votes
@@ -61,13 +62,15 @@ def _match(study: Study, arm: Arm, voter: Votes) -> Match | None:
 
 def _advice(study: Study) -> list[str]:
     tokens = study.tokens.mean()
-    dear, cheap = study.arms[tokens.idxmax()], study.arms[tokens.idxmin()]
-    k = round(tokens.max() / tokens.min()) if tokens.min() else 0
-    if k <= study.samples(cheap) or dear.model != cheap.model:
+    dear = rank(study, study.active)[0]
+    kin = [arm for arm in study.active if arm.model == dear.model]
+    cheap = min(kin, key=lambda arm: tokens[arm.index])
+    k = round(tokens[dear.index] / tokens[cheap.index]) if tokens[cheap.index] else 0
+    if k <= study.samples(cheap):
         return []
     return [
         f"One attempt of {dear.label} takes the tokens of about {k} of {cheap.label}. "
-        f"Run with samples: {k} to compare each method with voting at the same spend."
+        f"Run with samples: {k} to see whether voting does as well for the same spend."
     ]
 
 

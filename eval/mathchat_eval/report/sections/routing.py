@@ -68,8 +68,8 @@ def _explain(proposal: Proposal, *, several: bool) -> str:
     return (
         f"{opening} a method by subject would score {words.percent(proposal.by_subject)}, against "
         f"{words.percent(proposal.single_method)} for choosing one method for all (both by "
-        f"ten-fold cross-validation). On the problems that it was chosen from, the table scores "
-        f"{words.percent(proposal.in_sample)}, which flatters it."
+        f"ten-fold cross-validation). Scored on the very problems that chose it, the table gets "
+        f"{words.percent(proposal.in_sample)}."
     )
 
 

@@ -1,0 +1,91 @@
+"""`mathchat report`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mathchat.errors import InfrastructureError, InputError
+from mathchat_eval.cli.terminal import console, printable
+
+if TYPE_CHECKING:
+    from mathchat_eval.report.judge import Judge
+    from mathchat_eval.store import Run
+
+
+def report(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Runs. The report goes in the first.")
+    ],
+    judge: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="Pay this model to sort wrong answers by type: one of the run's, or any name.",
+        ),
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(help="The judge's endpoint [OpenAI's].")] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(help="The variable that holds the judge's key.")
+    ] = None,
+    judge_price: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="IN OUT", help="The judge's dollars for a million tokens."),
+    ] = None,
+    judge_prompt: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A prompt in place of failure_types.")
+    ] = None,
+) -> None:
+    """Write the report on one run, or on several together."""
+    from mathchat_eval.report import print_summary, write_report
+    from mathchat_eval.report.writing import open_runs
+
+    price = {"input": judge_price[0], "output": judge_price[1]} if judge_price else None
+    flags = {"base_url": base_url, "api_key_env": api_key_env, "price": price}
+    settings = {key: value for key, value in flags.items() if value}
+    if not judge:
+        if settings or judge_prompt:
+            raise InputError("Those options are the judge's. Name its model with --judge MODEL.")
+        print_summary(write_report(folders), console())
+        return
+    runs = open_runs(folders)
+    chosen = _choose_judge(runs, judge, settings, judge_prompt)
+    failure = _label(chosen, runs)
+    print_summary(write_report(folders, judge=chosen.setup), console())
+    if failure:
+        raise InfrastructureError(
+            f"Some answers are not judged. {failure} Run the same command again to go on; "
+            "no label is paid for twice."
+        )
+
+
+def _choose_judge(
+    runs: Sequence["Run"], name: str, flags: dict[str, Any], prompt: str | None
+) -> "Judge":
+    from mathchat.config import validate
+    from mathchat.models.spec import build_model
+    from mathchat_eval.report.judge import FailureTypesPrompt, Judge
+
+    own = [run.manifest.models[name] for run in runs if name in run.manifest.models]
+    # A run's key is for its own server, so nothing is inherited where another server is named.
+    settings = own[0] if own and "base_url" not in flags else {"name": name}
+    texts = validate(FailureTypesPrompt, prompt, "--judge-prompt") if prompt else None
+    return Judge(build_model(settings | flags), texts)
+
+
+def _label(judge: "Judge", runs: Sequence["Run"]) -> str | None:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from mathchat.models import Usage
+    from mathchat_eval.report import words
+    from mathchat_eval.report.judgements import JudgementFile
+
+    out = console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as bar:
+        task = bar.add_task("Judging", total=None)
+        failure = judge.label(runs, lambda done, n: bar.update(task, completed=done, total=n))
+    spent = sum((JudgementFile(run.folder, judge.setup).spent for run in runs), Usage())
+    out.print(printable(f"All labels by {judge.model.title} so far: {words.bill(spent)}."))
+    return failure
