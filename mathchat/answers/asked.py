@@ -21,7 +21,8 @@ _MATH = r"\$\$[^$]+\$\$|(?<!\\)\$[^$]+\$|\\\[.+?\\\]|\\\(.+?\\\)"
 _SUBJECT = re.compile(
     r"(?:find|compute|calculate|evaluate|determine|simplify|expand|express|convert|write|what is"
     r"|solve for|values? of|denominator of)(?: the (?:following|expression|fraction|product))*:? ?"
-    rf"(?:({_MATH})|((?:[^\sa-z]|(?<![a-z])[a-z](?![a-z])|sqrt|sin|cos|tan| )+))",
+    rf"(?:({_MATH})|((?:[^\sa-z]|(?<![a-z])[a-z](?![a-z])|sqrt|sin|cos|tan| )++))"
+    r"(?! ?(?:of|times|percent|more|less|plus|minus|divided|multiplied)\b)",
     re.IGNORECASE,
 )
 _BASE = r"base[- ]*\$?\{?(\w+)|(binary|ternary|octal|hexadecimal)"
@@ -78,7 +79,7 @@ class Asked:
     def wants_point(self) -> bool:
         """Whether `(2, 9)` is a pair and not an interval."""
         point = r"\b(ordered pairs?|point|coordinates|vertex|cent(er|re)|vector|focus)\b"
-        return self.says(point) and not self.wants_interval
+        return self.says(point) and not (self.wants_interval or self.says(r"\bvalues\b"))
 
     @cached_property
     def wants_interval(self) -> bool:
@@ -90,6 +91,11 @@ class Asked:
         """Whether a bare number is a percentage."""
         as_share = self.says(r"as a (common |simplified )?fraction|what fraction")
         return not as_share and self.says(r"per ?cent|\b[a-z]\s*\$?\\?%")
+
+    @cached_property
+    def wants_rounding(self) -> bool:
+        """Whether the answer is to be approximate."""
+        return self.says(r"\b(nearest|round|approximat|estimat|decimal|significant)")
 
     @cached_property
     def positive(self) -> bool:

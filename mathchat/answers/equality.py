@@ -17,7 +17,7 @@ FLOAT_TOLERANCE = Fraction(1, 10**11)
 _EXACT_FLOATS, _MAX_FLOAT_ERROR = 2**53, Fraction(1, 10)
 
 _SIZES = (370, 1410, 2730, 810, 5900, 130, 13700)  # in thousandths
-_STEPWISE = frozenset(["floor", "ceil", *WHOLE_FUNCTIONS])
+_SAMPLED = ("call", "power", "series")
 _PIECEWISE = frozenset(["abs", "max", "min"])
 _MIN_POINTS = 3
 _Point = dict[str, Fraction]
@@ -136,26 +136,29 @@ def _relative_step(text: str) -> Fraction:
 def _sample_points(tree: Node, *, positive: bool) -> Iterator[_Point]:
     """Points of mixed sizes and signs; whole numbers for floors, factorials and (-1)^n."""
     names = sorted(tree.variables())
-    functions = {node.text for node in tree.walk() if node.op == "call"}
-    alternates = any(
-        node.op == "power" and node.args[0].op == "negate" and node.args[1].variables()
-        for node in tree.walk()
-    )
-    counting = alternates or bool(functions & WHOLE_FUNCTIONS.keys())
-    stepwise = bool(functions & _STEPWISE)
+    varying = [node for node in tree.walk() if node.op in _SAMPLED and node.variables()]
+    functions = {node.text for node in varying if node.op == "call"}
+    counting = any(map(_needs_whole_numbers, varying))
+    stepwise = counting or bool(functions & {"floor", "ceil"})
     whole = {name for name in names if counting or (stepwise and name[0] not in "xyzt")}
-    count = 40 if alternates or stepwise or functions & _PIECEWISE else 10
+    count = 40 if stepwise or functions & _PIECEWISE else 10
+    # The last points lie far out, past bends such as that of |x - 100|.
+    far = 6 if count > 10 else 2 * ("root" in functions)
     chance = random.Random(0)
     for index in range(count):
-        point = {}
-        for place, name in enumerate(names):
-            if name in whole:
-                point[name] = _whole_sample(index, place, chance)
-                continue
-            size = Fraction(_SIZES[(index + place) % len(_SIZES)] + chance.randrange(99), 1009)
-            negative = index == 7 or (index > 7 and chance.random() < 0.5)
-            point[name] = size * (-1 if negative and not positive else 1) * _reach(index, count)
-        yield point
+        is_far = index >= count - far
+        yield {
+            name: _whole_sample(index, place, chance)
+            if name in whole
+            else _real_sample(index, place, chance, positive) * (10_000 if is_far else 1)
+            for place, name in enumerate(names)
+        }
+
+
+def _needs_whole_numbers(node: Node) -> bool:
+    if node.op == "power":
+        return node.args[0].op == "negate" and bool(node.args[1].variables())
+    return node.op == "series" or node.text in WHOLE_FUNCTIONS
 
 
 def _whole_sample(index: int, place: int, chance: random.Random) -> Fraction:
@@ -164,6 +167,8 @@ def _whole_sample(index: int, place: int, chance: random.Random) -> Fraction:
     return Fraction(chance.randrange(1, 16) if place else index + 1)
 
 
-def _reach(index: int, count: int) -> int:
-    """The last few points of a piecewise function lie far out, past bends such as |x - 100|."""
-    return 10_000 if count > 10 and index >= count - 6 else 1
+def _real_sample(index: int, place: int, chance: random.Random, positive: bool) -> Fraction:
+    """Each variable takes each size in turn, then all are negative, then signs are mixed."""
+    size = Fraction(_SIZES[(index + place) % len(_SIZES)] + chance.randrange(99), 1009)
+    negative = index == len(_SIZES) or (index > len(_SIZES) and (index >> place % 4) % 2)
+    return -size if negative and not positive else size

@@ -15,7 +15,9 @@ from mathchat.answers.limits import MAX_BITS, MAX_PRECISION, Budget, SizeError, 
 from mathchat.answers.nodes import Node
 
 _FIRST_PRECISION = 512
+_MAX_TERMS = 1500
 _ONE = Fraction(1)
+_OPERATIONS = {"add": "fadd", "multiply": "fmul", "divide": "fdiv"}
 _RATIONAL = {"fadd": operator.add, "fmul": operator.mul, "fdiv": operator.truediv}
 _DIRECT = {"sin": "sin", "cos": "cos", "exp": "exp", "ln": "ln"}
 _DIRECT |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
@@ -56,7 +58,7 @@ def evaluate(nodes: Sequence[Node], point: Mapping[str, Fraction], budget: Budge
 
 class _Evaluator:
     def __init__(self, point: Mapping[str, Fraction], precision: int, budget: Budget) -> None:
-        self._point, self._precision, self._budget = point, precision, budget
+        self._point, self._precision, self._budget = dict(point), precision, budget
         self._left_reals = False
 
     @functools.cached_property
@@ -77,8 +79,21 @@ class _Evaluator:
         return real
 
     def _value(self, node: Node) -> Number:
+        if node.op == "series":
+            return self._series(node)
         args = [self._value(arg) for arg in node.args]
         return self._counted(self._combine(node, args) if args else self._leaf(node))
+
+    def _series(self, node: Node) -> Number:
+        index, first, last, term = node.args
+        low, high = (math.floor(self._real(self._value(end))) for end in (first, last))
+        if high - low > _MAX_TERMS:
+            raise SizeError
+        total: Number = Fraction(node.text == "multiply")
+        for value in range(low, high + 1):
+            self._point[index.text] = Fraction(value)
+            total = self._arithmetic(_OPERATIONS[node.text], total, self._value(term))
+        return total
 
     def _counted(self, value: Number) -> Number:
         size = exact.bits(value) if isinstance(value, Fraction) else 0
@@ -92,7 +107,7 @@ class _Evaluator:
             return exact.read_number(node.text)
         if node.op == "numeral":
             return exact.read_numeral(node.text)
-        if node.op == "symbol" and node.text in self._point:
+        if node.op in ("symbol", "index") and node.text in self._point:
             return self._point[node.text]
         if node.op == "constant" and node.text != "∞":
             return self._inexact.constant(node.text)
@@ -103,8 +118,8 @@ class _Evaluator:
             case "negate":
                 return -args[0]
             case "add" | "multiply" | "divide":
-                name = {"add": "fadd", "multiply": "fmul", "divide": "fdiv"}[node.op]
-                return functools.reduce(functools.partial(self._arithmetic, name), args)
+                step = functools.partial(self._arithmetic, _OPERATIONS[node.op])
+                return functools.reduce(step, args)
             case "power":
                 return self._power(*args)
             case "call":

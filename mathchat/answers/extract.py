@@ -4,7 +4,7 @@ import re
 
 from mathchat.answers.asked import Asked, asked_by
 from mathchat.answers.boxes import Box, find_boxes, strip_thinking
-from mathchat.answers.judge import agree
+from mathchat.answers.judge import agree, judge
 from mathchat.answers.stated import stated_answer
 from mathchat.answers.units import is_unit_word
 
@@ -16,9 +16,12 @@ _OPERATOR_AT_END = re.compile(r"[\w)}] *[-+*/^] *$")
 _DOUBT = r"maybe|perhaps|possibly|probably|might|could|it|be|is|else|even"
 _GAP = re.compile(rf"(?:[\s,;]|\b(?:and|or|also|{_DOUBT})\b|\n *(?:-|\d\.)|[(](?= *or))*", re.I)
 _HEDGED_GAP = re.compile(r"\b(?:maybe|perhaps|possibly|might|could)\b", re.IGNORECASE)
-_HEDGE_AFTER = re.compile(
-    r"[\s$\\)\],(]*or,? (?:maybe|perhaps|possibly|it (?:could|might) be) [$\\(]*-?[\d\\]"
+_RIVAL_AFTER = re.compile(
+    r"(?:[\s$,(]|\\[)\]])*or,? (?:(?:maybe|perhaps|possibly|it (?:could|might) be) [$\\(]*-?[\d\\]"
+    r"|(?:\$|\\\()?(-?\d+(?:[./]\d+)?)(?:\$|\\\))?\)?\.?\s*$)"
 )
+_NEXT_PART = re.compile(r"\b(?:the )?(?:other|another|second|third|fourth|last)(?: \w+)? is\b")
+_CONDITIONAL = re.compile(r"^\s*(?:if|when|assuming)\b[^.]*(?=\bor\s*$)")
 _OR = " \\text{ or } "
 _ALTERNATIVELY = " \\text{ or alternatively } "
 _ALSO_ACCEPTED = re.compile(r"[$.,\s]*(?:is|was) also (?:an )?accept")
@@ -38,7 +41,7 @@ def extract_answer(response: str, problem: str = "") -> str | None:
         options = re.split(r",? or ", re.sub(r"^either ", "", stated or ""))
         hedged = len(options) > 1 and _is_hedge(options, asked_by(problem))
         return None if hedged else stated
-    if boxes[-1].content is None or _HEDGE_AFTER.match(text, boxes[-1].end):
+    if boxes[-1].content is None or _has_rival(text, boxes[-1], problem):
         return None
     return _last_run(text, boxes, problem) if len(boxes) > 1 else boxes[0].content
 
@@ -65,10 +68,23 @@ def extract_gold(solution: str, problem: str = "") -> str | None:
     return _last_run(solution, boxes, problem) or _ALTERNATIVELY.join(distinct)
 
 
+def _has_rival(text: str, box: Box, problem: str) -> bool:
+    """Whether another answer follows the last box, as in "or maybe 6"."""
+    rival = _RIVAL_AFTER.match(text[box.end : box.end + _MAX_GAP])
+    if rival is None or rival[1] is None:
+        return rival is not None
+    pair = (box.content or "", rival[1])
+    grades = [judge(*texts, "", False) for texts in (pair, pair[::-1])]
+    restated = any(grade.correct or grade.rounded for grade in grades)
+    return not restated and not asked_by(problem).wants_list
+
+
 def _last_run(text: str, boxes: list[Box], problem: str) -> str | None:
     """Join the last box with those that stand next to it; None if they hedge."""
     asked = asked_by(problem)
     first = len(boxes) - 1
+    if _MARKUP.sub("", text[boxes[-2].end : boxes[-1].start]).strip() in ("\\approx", "≈"):
+        return f"{boxes[-2].content} \\approx {boxes[-1].content}"
     gaps: list[str] = []
     while first > 0 and len(gaps) < _MAX_PARTS:
         gap = _joining_gap(text, boxes[first - 1], boxes[first], asked)
@@ -101,10 +117,11 @@ def _joining_gap(text: str, before: Box, after: Box, asked: Asked) -> str | None
         r"[A-Za-z]{2,}", lambda w: "" if is_unit_word(w[0]) else w[0], _MARKUP.sub(" ", gap)
     )
     gap = re.sub(r"\.\s+(?=Or\b)", " ", gap)
+    is_part = asked.wants_list and "," not in (after.content or "")
+    gap = _CONDITIONAL.sub("", _NEXT_PART.sub(",", gap) if is_part else gap)
     if not _GAP.fullmatch(gap):
         return None
     # A box on a line of its own replaces the one before it, unless a list is wanted.
-    is_part = asked.wants_list and "," not in (after.content or "")
     return gap if gap.strip() or "\n" not in gap or is_part else None
 
 

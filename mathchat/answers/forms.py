@@ -13,7 +13,10 @@ from mathchat.answers.exact import read_number
 from mathchat.answers.nodes import Node
 from mathchat.answers.values import Scalar
 
-_FACTOR = r"\bfactor(i[sz]e|i[sz]ation|ed)?\b|\bas (a|the) product\b"
+_FACTOR = (
+    r"(^|[.?:,] |\b(completely|fully|then|and|does .*) )factor\b|\bfactori[sz]|\bfactored\b"
+    r"|\bas (a|the) product\b"
+)
 _EXPAND = r"\bexpand|\bmultiply out|\bas a polynomial|\bform \W*a ?[a-z]\^\W?2"
 _BY_DEGREE = r"(creasing|scending) (order of )?(degree|powers)"
 _LOWEST_TERMS = r"(lowest|simplest) terms|simplest form|(reduced|simplified) (common )?fraction"
@@ -24,11 +27,10 @@ def form_fault(gold: Node, answer: Node, asked: Asked, equality: Equality) -> st
     """How the answer's form falls short of what was asked, or None."""
     if not asked.text or gold == answer:
         return None
-    if asked.mentions(_FACTOR) and _less_factored(gold, answer):
+    if asked.says(_FACTOR) and _less_factored(gold, answer):
         return "it is not fully factored"
-    if asked.says(_EXPAND) and _is_expanded(gold):
-        if not _is_expanded(answer) or len(_terms(answer)) > len(_terms(gold)):
-            return "it is not expanded and collected"
+    if _is_expanded(gold) and _less_expanded(gold, answer) and asked.says(_EXPAND):
+        return "it is not expanded and collected"
     if asked.says(_BY_DEGREE) and not all(map(equality.same, _terms(gold), _terms(answer))):
         return "its terms are not in the order asked for"
     for cue, flawed, fault in (
@@ -42,13 +44,9 @@ def form_fault(gold: Node, answer: Node, asked: Asked, equality: Equality) -> st
             and asked.says(cue)
         ):
             return f"it {fault}"
-    if answer.args and Scalar(answer) in asked.subjects and _size(gold) < _size(answer):
+    if Scalar(answer) in asked.subjects and gold.sorted() != answer.sorted():
         return "it only repeats the question"
     return None
-
-
-def _size(node: Node) -> int:
-    return sum(1 for _ in node.walk())
 
 
 def _small(node: Node) -> int | None:
@@ -104,6 +102,10 @@ def _terms(node: Node) -> list[Node]:
 def _is_expanded(node: Node) -> bool:
     inner = (part for term in _terms(node) for part in term.walk())
     return not any(part.op == "add" and part.variables() for part in inner)
+
+
+def _less_expanded(gold: Node, answer: Node) -> bool:
+    return not _is_expanded(answer) or len(_terms(answer)) > len(_terms(gold))
 
 
 def _is_root(node: Node) -> bool:

@@ -9,8 +9,15 @@ FUNCTIONS = {
     **{name: name for name in ("sqrt", "cbrt", "root", "log2", "factorial", "gcd", "lcm")},
     **{prefix + name: "arc" + name for name in TRIGONOMETRIC for prefix in ("a", "arc")},
     **{spelling: name for name in ("abs", "max", "min") for spelling in (name, name.title())},
-    **{"log": "ln", "log10": "lg", "floor": "floor", "ceil": "ceil", "ceiling": "ceil"},
-    **{"binomial": "binom", "comb": "binom", "Mod": "mod", "cis": "cis"},
+    "log": "ln",
+    "log10": "lg",
+    "floor": "floor",
+    "ceil": "ceil",
+    "ceiling": "ceil",
+    "binomial": "binom",
+    "comb": "binom",
+    "Mod": "mod",
+    "cis": "cis",
 }
 """Each spelling of a function, with its one name."""
 

@@ -33,12 +33,10 @@ def grade_answer(
     gold: str, answer: str | None, *, problem: str = "", printed: bool = False
 ) -> Grade:
     """Compare an answer that is already extracted with the gold."""
-    if answer and printed and has_box(answer):
-        answer, printed = extract_answer(answer, problem), False
-    answer = (answer or "").strip()
-    if not answer or (printed and answer == "None"):
+    final = _unboxed(Answer(answer or "", printed), problem)
+    if not final.text or final == Answer("None", printed=True):
         return Grade("no_answer", "there is no final answer", None)
-    return judge(gold, answer, problem, printed)
+    return judge(gold, final.text, problem, final.printed)
 
 
 def gold_fault(gold: str, problem: str = "") -> str | None:
@@ -58,7 +56,7 @@ def group_equivalent(answers: Sequence[Answer], problem: str = "") -> list[list[
     """
     groups: list[tuple[list[Answer], list[int]]] = []
     placed: dict[Answer, list[int]] = {}
-    for index, answer in enumerate(answers):
+    for index, answer in enumerate(_unboxed(given, problem) for given in answers):
         if answer not in placed:
             fits = (g for g in groups if all(_agree(answer, x, problem) for x in g[0]))
             group = next(fits, None)
@@ -68,6 +66,13 @@ def group_equivalent(answers: Sequence[Answer], problem: str = "") -> list[list[
             placed[answer] = group[1]
         placed[answer].append(index)
     return [indices for _, indices in groups]
+
+
+def _unboxed(answer: Answer, problem: str) -> Answer:
+    """A program may print a sentence with a box in it."""
+    if answer.printed and has_box(answer.text):
+        return Answer(extract_answer(answer.text, problem) or "")
+    return Answer(answer.text.strip(), answer.printed)
 
 
 def _agree(first: Answer, second: Answer, problem: str) -> bool:

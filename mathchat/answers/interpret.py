@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mathchat.answers.limits import LimitError, UnreadableError
 from mathchat.answers.nodes import INFINITY, ZERO, Node, negate, number
@@ -26,6 +27,8 @@ from mathchat.answers.vocabulary import NUMBER_WORDS
 
 REALS = Interval(negate(INFINITY), INFINITY)
 _MAX_SIGNS = 4
+_MAX_PERMUTED = 5
+_PERMUTATIONS = re.compile(r"((all|its|their|the) )*permutations( thereof)?")
 _STRUCTURES = ("unit", "ratio", "relation", "list", "brackets", "matrix", "region", "qualified")
 _TRANSPOSE = (Node("symbol", text="T"), Node("words", text="T"))
 
@@ -53,6 +56,9 @@ class _Interpreter:
     def _items(self, nodes: tuple[Node, ...]) -> tuple[Value, ...]:
         items: list[Value] = []
         for node in nodes:
+            if node.op == "words" and _PERMUTATIONS.fullmatch(node.text):
+                items = list(dict.fromkeys(x for item in items for x in _permutations(item)))
+                continue
             value = self.listed(node)
             # "1, 2 or 3" is one list, while "x=1, y=2 or x=2, y=1" is two solutions.
             if isinstance(value, Collection) and node.op != "brackets" and not _is_system(value):
@@ -101,6 +107,12 @@ class _Interpreter:
             raise UnreadableError(f'"{words}" follows something that takes no unit')
         unit = read_unit(words)
         return Scalar(value.node, unit if unit.powers else read_unit(f"{marks} {words}"))
+
+
+def _permutations(value: Value) -> Iterator[Value]:
+    if not isinstance(value, Bracketed) or len(value.items) > _MAX_PERMUTED:
+        raise UnreadableError("only short tuples can be permuted")
+    return (replace(value, items=items) for items in itertools.permutations(value.items))
 
 
 def _simple(node: Node) -> Value:

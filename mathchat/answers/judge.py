@@ -14,7 +14,7 @@ from mathchat.answers.values import Bracketed, Collection, Relation, Scalar, Val
 from mathchat.answers.verdict import Grade
 
 _TIGHT_COMMA = re.compile(r"\d,\d{3}")
-_LETTER_UNIT = re.compile(r"[\d} ][msghL]\b")
+_LETTER_UNIT = re.compile(r"[\d}, ][msghL]\b")
 
 
 def gold_style(gold: str, asked: Asked, *, printed: bool = False) -> Style:
@@ -27,7 +27,7 @@ def judge(gold: str, answer: str, problem: str, printed: bool, gold_printed: boo
     """The verdict on an answer. In a vote, the gold is another answer and may be printed too."""
     asked = asked_by(problem)
     style = gold_style(gold, asked, printed=gold_printed)
-    if gold.strip() == answer.strip() and printed == gold_printed:
+    if gold.strip() == answer.strip():
         return Grade("correct", "it is written as the gold is", answer)
     try:
         gold_value = read(gold, style)
@@ -87,7 +87,9 @@ def _is_hedge(gold: Value, answer: Value) -> bool:
     if isinstance(answer, Relation):
         answer = answer.sides[-1]
     offers_several = isinstance(answer, Collection) and answer.joiner in ("or", "alternatively")
-    return offers_several and not (isinstance(gold, Collection) or is_region(gold))
+    return offers_several and not (
+        isinstance(gold, Collection) or is_region(gold) or is_region(answer)
+    )
 
 
 def _is_rounded(gold: Value, answer: Value, asked: Asked, equality: Equality) -> bool:

@@ -11,6 +11,8 @@ _PYTHON_SIGN = re.compile(
 )
 _PYTHON = [
     (r"\b(?:np|numpy|sympy|sp|math|cmath|fractions|decimal|S)\.(?=[A-Za-z])", ""),
+    (r"^Poly\((.*?)(?:, [a-z])+, domain=\S+\)$", r"\1"),
+    (r"^set\(\)$", "{}"),
     (r",\s*dtype=\w+", ""),
     (r"\bInterval\.(?=\w)", "Interval"),
     (r"\b(float|int|complex)\d+\(", r"\1("),
@@ -19,8 +21,8 @@ _PYTHON = [
     (r"\b0o([0-7]+)\b", r"\1_{8}"),
     (r"(?<=[{,])\s*([A-Za-z]\w*):", r"\1 ="),
     (r"(?<=[\d.])j\b", "*i"),
-    (r"(?<=[^A-Za-z])I\b|\bI(?=\s*[-+*/])", "i"),
-    (r"(?<=[-+*/(])\s*E\b|\bE(?=\s*[-+*/])", "e"),
+    (r"(?<=[^A-Za-z])I\b|\bI(?=\s*[-+*/])|^I$", "i"),
+    (r"(?<=[-+*/(])\s*E\b|\bE(?=\s*[-+*/])|^E$", "e"),
     (r"\)\s*&\s*(?=[A-Z(])", ") and "),
     (r"\)\s*\|\s*(?=[A-Z(])", ") or "),
     (r",\s*\)", ")"),
@@ -38,10 +40,11 @@ _NUMBERS = [
     (r"(?<![\d.])([2-9]|\d\d)e(?=\+\d\b|-[12]\b)", r"\1 e "),
 ]
 _IN_BASE = re.compile(
-    r"(?<![\w.])\(?\s*§?([\dA-Z]+(?:\.[\dA-Z]+)?)\s*\)?\s*"
+    r"(?<![\w.])\(?\s*§?([\dA-Z]+(?:\.[\dA-Z]+)?|\.\d+)\s*\)?\s*"
     r"(?:_\s*\{\s*§?(\w+)\s*\}|_\s*§?(\d+|[a-z]+)|\(?\s*(?:§?in +)?§?base[ -]+§?(\w+)\s*\)?)"
 )
 _GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)")
+_BRACKET = re.compile(r"[()\[\]⦃⦄⟨⟩]")
 _SPACED = re.compile(r"(?<![\d.^_])(?<!\d )[1-9]\d{0,2}(?: \d{3})+(?!\d)")
 
 
@@ -68,18 +71,20 @@ def with_plain_numbers(text: str, *, commas_separate: bool) -> str:
         text = re.sub(r"(?<=\d) *§([A-F]+) *|§([A-F]+)(?=\d)", r"\1\2", text)
         text = _IN_BASE.sub(_numeral, text)
     text = _SPACED.sub(lambda digits: digits[0].replace(" ", ""), rewrite(text, _NUMBERS))
-    spaced_commas = bool(re.search(r", |;|\b(?:and|or)\b", text))
+    return _GROUPED.sub(lambda digits: _ungrouped(digits, commas_separate), text)
 
-    def ungroup(digits: re.Match[str]) -> str:
-        before = text[: digits.start()]
-        bracketed = sum(map(before.count, "([⦃⟨")) > sum(map(before.count, ")]⦄⟩"))
-        braced = before.count("{") > before.count("}") and not text.startswith("{")
-        certain = ",0" in digits[0] or braced or before.endswith("¤")
-        if certain or (spaced_commas and not bracketed) or not (bracketed or commas_separate):
-            return digits[0].replace(",", "")
-        return digits[0]
 
-    return _GROUPED.sub(ungroup, text)
+def _ungrouped(digits: re.Match[str], commas_separate: bool) -> str:
+    before, after = digits.string[: digits.start()], digits.string[digits.end() :]
+    bracketed = sum(map(before.count, "([⦃⟨")) > sum(map(before.count, ")]⦄⟩"))
+    braced = before.count("{") > before.count("}") and not before.startswith("{")
+    # Where the list's own commas have a space after them, the tight ones group digits.
+    neighbours = _BRACKET.split(before[::-1], 1)[0][::-1] + _BRACKET.split(after, 1)[0]
+    spaced = re.search(r", |;|\b(?:and|or)\b", neighbours)
+    certain = ",0" in digits[0] or braced or before.endswith("¤") or spaced
+    return (
+        digits[0].replace(",", "") if certain or not (bracketed or commas_separate) else digits[0]
+    )
 
 
 def _numeral(match: re.Match[str]) -> str:

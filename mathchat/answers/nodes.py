@@ -16,6 +16,8 @@ Op = Literal[
     "power",
     "call",  # text: a known function
     "apply",  # text: the name of an unknown function, as in f(x)
+    "series",  # an index, its first and last values and a term; text: add or multiply
+    "index",
     "mark",  # text: °, % or a currency sign
     "numeral",  # text: digits, "_" and the base
     # Structure
@@ -59,6 +61,10 @@ class Node(NamedTuple):
         if self.op == "symbol":
             return Node("symbol", text=names.get(self.text, self.text))
         return self.with_args(*(arg.renamed(names) for arg in self.args))
+
+    def replaced(self, old: "Node", new: "Node") -> "Node":
+        """The tree with one subtree in the place of another."""
+        return new if self == old else self.with_args(*(x.replaced(old, new) for x in self.args))
 
     def sorted(self) -> "Node":
         """The tree with its sums and products in a fixed order."""

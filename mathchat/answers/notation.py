@@ -91,6 +91,7 @@ _CHARACTERS = str.maketrans(
 )
 _BEFORE_COMMANDS = [
     (r"\\\\(?:\s*\[-?[\d.]+\s*[a-z]{2}\])?", "⏎"),
+    (r"(?<=\d)\\(?=[-\d].*\\end\{\w?matrix)", "⏎"),  # a Python string ate a backslash
     (r"(?<=\d)(?:,\\!|\{,\}|\\[,; ])\s*(?=\d{3}(?!\d))", ""),
     (r"(?<=\d)\{,\}(?=\d)", "."),
     (r"\\(?:left|right)\s*\.|\\(?:[hv]?phantom|[hv]space|color|textcolor)\s*(?:\{[^{}]*\}|-)", ""),
@@ -101,13 +102,18 @@ _BEFORE_COMMANDS = [
     (r"\\mathrm\s*\{\s*([ei])\s*\}", r" \1 "),
     (r"(\\begin\s*\{array\})\s*\{[^{}]*\}", r"\1"),
     (r"\.\.\.", "…"),
+    (r"\{:\}", ":"),
 ]
 _AFTER_COMMANDS = [
     (r"\^\s*(?:[∘°]|\{\s*[∘°o]\s*\})|(?<=\d)\^o\b|∘", "°"),
     (r"°\s*§?C\b", " §celsius"),
     (r"°\s*§?F\b", " §fahrenheit"),
-    (r"(?<=\d)(?:\^\s*\{\s*§?(?:st|nd|rd|th)\s*\}|\^?\s*§(?:st|nd|rd|th)\b|(?:st|nd|rd|th)\b)", ""),
+    (
+        r"(?<=\d)(?:\^\s*\{\s*§?(?:st|nd|rd|th)\s*\}|\^?\s*§(?:st|nd|rd|th)\b|(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th)\b)",
+        "",
+    ),
     (r"(?i)(?<=\d)\s*(?:§([ap])\.?\s?§?m\b\.?| ([ap])\.?m\b\.?|([ap])\.m\b\.?)", r" §\1\2\3m"),
+    (r"(?i)(?<=:\d\d)([ap]m)\b", r" §\1"),
     (r"(?<=[A-Za-z])\.(?!\d)", " "),
     (r"(?<=[A-Za-z])-(?=§)", " "),
     (r"\+/-", "±"),

@@ -10,7 +10,7 @@ from mathchat.answers.units import unit_name
 
 _FENCES = {"⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "|": ("|", "abs")}
 _CURRENCIES = ("¤", "€", "£")
-_FACTOR_SIGNS = ("(", "{", "[", "π", "⌊", "⌈", "\\frac", "\\binom", "\\overline")
+_FACTOR_SIGNS = ("(", "{", "[", "π", "⌊", "⌈", "\\frac", "\\binom", "\\overline", "\\sum", "\\prod")
 _MINUS_ONE = negate(number(1))
 
 
@@ -82,10 +82,11 @@ class ArithmeticParser(Cursor, ABC):
     def _mixed_number(self) -> Node | None:
         if not (self.peek().text.isdigit() and self.peek(1).text == "\\frac"):
             return None
-        whole, part = number(self.take().text), self._power()
-        if part.op == "divide" and all(arg.is_whole for arg in part.args):
-            return Node("add", (whole, part))
-        return multiply(whole, part)
+        with self.nested():
+            whole, part = number(self.take().text), self._operand()
+            if part.op == "divide" and all(arg.is_whole for arg in part.args):
+                return self._suffixes(Node("add", (whole, part)))
+            return multiply(whole, self._suffixes(part))
 
     def _signed_power(self) -> Node:
         if sign := self.accept("+", "-", "±", *_CURRENCIES):
@@ -132,9 +133,24 @@ class ArithmeticParser(Cursor, ABC):
             return Node("divide", parts) if command == "\\frac" else call("binom", *parts)
         if self.accept("\\overline"):
             return _overlined(self._macro_argument())
+        if command := self.accept("\\sum", "\\prod"):
+            return self._series("add" if command == "\\sum" else "multiply")
         if self.at(*_FENCES):
             return self._fenced(*_FENCES[self.take().text])
         return self.structure()
+
+    def _series(self, operation: str) -> Node:
+        self.expect("_")
+        start = self._macro_argument()
+        if (start.op, start.text) != ("relation", "=") or start.args[0].args:
+            raise UnreadableError("a sum or product has no index")
+        self.expect("^")
+        index, first = start.args
+        last = self._macro_argument()
+        # Numbering the index by depth keeps it apart from other variables and other indices.
+        bound = Node("index", text=str(self._depth))
+        body = self._signed_term().replaced(index, bound)
+        return Node("series", (bound, first, last, body), operation)
 
     def _macro_argument(self) -> Node:
         with self.nested():
@@ -168,7 +184,8 @@ class ArithmeticParser(Cursor, ABC):
             token = self.peek(ahead)
             if token.text == ")":
                 return self.peek(ahead + 1).text in ("=", "≈")
-            if token.text == name or (token.kind == "sign" and token.text != ","):
+            is_operator = token.kind == "sign" and (token.text, ahead) != ("-", 1)
+            if token.text == name or (is_operator and token.text != ","):
                 return False
         return False
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from mathchat.answers.asked import Asked
 from mathchat.answers.equality import Equality
 from mathchat.answers.nodes import PI, ZERO, Node, multiply, number
-from mathchat.answers.units import DEGREE, PERCENT, RADIAN, Unit
+from mathchat.answers.units import DEGREE, PERCENT, RADIAN, Unit, same_or_generic
 from mathchat.answers.values import Clock, Numeral, Ratio, Scalar, Value, Words
 from mathchat.answers.vocabulary import ABBREVIATIONS, MONTHS, SYNONYMS
 
@@ -57,7 +57,7 @@ def _is_asked_unit(given: Unit, wanted: Unit, asked: Asked) -> bool:
     (name, power), (wanted_name, wanted_power) = given.powers[0], wanted.powers[0]
     temperature = wanted_name == "degree" and asked.mentions(name)
     loose_power = wanted_power == 1 and power > 1 and asked.says("area|volume")
-    same_name = name == wanted_name or "unit" in (name, wanted_name) or temperature
+    same_name = same_or_generic(name, wanted_name) or temperature
     same_rate = not (given.powers[1:] and wanted.powers[1:]) or given.powers == wanted.powers
     return same_name and same_rate and (power == wanted_power or loose_power)
 
@@ -92,7 +92,8 @@ def same_time(gold: Value, answer: Value, asked: Asked) -> bool:
     if not (first.half or second.half):
         return first.hour == second.hour
     twelve, other = (first, second) if first.half else (second, first)
-    on_24_hours = other.hour == twelve.hour % 12 + 12 * (twelve.half == "pm")
+    has_colon = not (isinstance(gold, Scalar) or isinstance(answer, Scalar))
+    on_24_hours = has_colon and other.hour == twelve.hour % 12 + 12 * (twelve.half == "pm")
     half_asked = asked.says(r"a\.?m\.?\W+or\W+p\.?m|24.hour")
     return on_24_hours or (other.hour == twelve.hour and not half_asked)
 
@@ -170,14 +171,11 @@ def is_spelled(gold: Scalar, answer: Scalar, asked: Asked) -> bool:
     if not (first.isalpha() and second.isalpha() and (first + second).isascii()):
         return False
     if len(first) == 1:
-        return asked.mentions(rf"\bletters?\b|\({first}\)|\bchoices?\b")
+        return asked.mentions(rf"\bletters?\b|(?<!\w)\({first}\)|\bchoices?\b")
+    if asked.says(r"\b(word|letters|string)\b"):
+        return True
+    if len(first) == 2:
+        # BA is the segment AB, but not the matrix product AB.
+        return first.isupper() and second.isupper() and asked.mentions("matri")
     in_order = any(list(text) == sorted(text) for text in (first, second))
-    is_product = first.islower() and (in_order or len(first) == 2)
-    is_segment = len(first) == 2 and asked.mentions(r"\b(segment|side|length)")
-    return asked.says(r"\b(word|letters|string)\b") or not (
-        is_product or is_segment or _mixed(first)
-    )
-
-
-def _mixed(text: str) -> bool:
-    return not (text.islower() or text.isupper())
+    return first.isupper() or (first.islower() and not in_order)

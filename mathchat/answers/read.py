@@ -4,30 +4,15 @@ import functools
 import re
 from dataclasses import dataclass
 
+from mathchat.answers.idioms import without_idioms
 from mathchat.answers.interpret import interpret
 from mathchat.answers.limits import MAX_CHARACTERS, LimitError, UnreadableError
 from mathchat.answers.literals import from_python, looks_like_python, with_plain_numbers
-from mathchat.answers.notation import plain, rewrite
+from mathchat.answers.notation import plain
 from mathchat.answers.parse import parse
 from mathchat.answers.tokens import Token, tokenize
 from mathchat.answers.values import Choice, Value, Words
 
-_PHRASES = [
-    (r"(?i)\b§?all +§?reals\b", "ℝ"),
-    (r"(?i)§?\b(?:all|any) +§?real +(?:§?numbers?|§?[a-z]\b)(?: +[a-z]\b)?(?! *[a-z=])", "ℝ"),
-    (r"ℝ +§?except +(?:§?for +)?(?:[a-z] *= *)?([^⦃⦄]+)$", r"ℝ ∖ ⦃\1⦄"),
-    (r"ℝ *\^ *(?:\+|\{ *\+ *\})", "(0,∞)"),
-    (r"^§?(?:[Ee]ither|[Oo]nly|[Ee]xactly|[Oo]ption|[Cc]hoice) +", ""),
-    (r"§?\bnegative +(?=\d|§?infinity)", "-"),
-    (r" +§?only$", ""),
-    # Set-builder notation is its condition, or else a formula with a condition.
-    (r"⦃ *[a-z] *(?:∈ *ℝ *)?[|:]([^⦃⦄]*[<>≤≥≠][^⦃⦄]*)⦄", r"(\1)"),
-    (r"^⦃([^⦃⦄|:]+)[|:]([^⦃⦄|]*∈[^⦃⦄|]*)⦄$", r"\1 where \2"),
-    (r"^([a-z]) *∈ *ℝ *(?:,|§?and) *(?=\1 *≠)", ""),
-    (r"([a-z]) *≠ *± *([^,±]+)$", r"\1 ≠ \2 and \1 ≠ -(\2)"),
-    (r"^([^{}]*)\\over\b([^{}]*)$", r"{\1 \\over \2}"),
-    (r"^< *([^<>=]+,[^<>=]+)>$", r"⟨\1⟩"),
-]
 _CHOICE = re.compile(r"\{? *(?:\( *§?([A-H]) *\)|§?([A-H]) *\)|§([A-H]) *:) *\}? *:? *(.*)")
 _NOT_CONTENT = re.compile(r"[,;+*/^=]|§?(?:and|or)\b|.*\( *§?[A-H] *\)|§?[A-H]$")
 _BARE_UNIT = re.compile(r"(?<=[\d}π]) *([msghL])(?= *(?:\^ *\{?[23]\}?)?(?: */ *[a-z]+\S*)?$)")
@@ -53,7 +38,7 @@ def tokens_of(text: str, style: Style) -> tuple[Token, ...]:
     if (style.printed and "\\" not in text) or looks_like_python(text):
         text = from_python(text)
     text = with_plain_numbers(plain(text), commas_separate=style.commas_separate)
-    text = rewrite(text, _PHRASES)
+    text = without_idioms(text)
     if style.bare_unit:
         text = _BARE_UNIT.sub(r" §\1", text)
     if (choice := _CHOICE.fullmatch(text)) and not _NOT_CONTENT.match(choice[4]):

@@ -19,7 +19,8 @@ def is_region(value: Value) -> bool:
     if isinstance(value, Collection):
         return any(map(is_region, value.items))
     if isinstance(value, Bracketed):
-        return value.brackets in ("(]", "[)")
+        unbounded = Scalar(REALS.low) in value.items or Scalar(REALS.high) in value.items
+        return unbounded or value.brackets in ("(]", "[)")
     if isinstance(value, Relation):
         return not value.is_equation or is_region(value.sides[-1])
     return isinstance(value, Interval | Region)

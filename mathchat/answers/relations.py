@@ -1,6 +1,7 @@
 """Equations and inequalities, and the names and conditions that stand beside a value."""
 
 import re
+from dataclasses import replace
 
 from mathchat.answers.asked import Asked
 from mathchat.answers.equality import Equality
@@ -26,7 +27,7 @@ def is_name(value: Value, asked: Asked) -> bool:
     if not isinstance(value, Scalar):
         return False
     node = value.node
-    if node.op in ("symbol", "apply"):
+    if node.op in ("symbol", "apply") or (node.op == "constant" and node.text in "ei"):
         return True
     if node.op == "multiply" and all(
         arg.text.isupper() or "∠" in arg.text for arg in node.args[1:]
@@ -40,9 +41,31 @@ def names_another_unknown(name: Value, asked: Asked) -> bool:
     wanted = [x for x in asked.subjects if isinstance(x, Scalar) and x.node.variables()]
     if not wanted or name in wanted or not isinstance(name, Scalar) or name.node.op != "symbol":
         return False
-    letter = re.escape(name.node.text)
-    in_problem = re.search(rf"(?<![A-Za-z\\]){letter}(?![A-Za-z]| [a-z]{{2}})", asked.text)
-    return bool(in_problem) and all(x.node.op == "symbol" for x in wanted)
+    return _in_problem(name.node.text, asked) and all(x.node.op == "symbol" for x in wanted)
+
+
+def same_name(first: Value, second: Value) -> bool:
+    """Whether two left sides name one thing, as `x_1` and `x` do, or `y` and `f(x)`."""
+    if not (isinstance(first, Scalar) and isinstance(second, Scalar)):
+        return first == second or isinstance(first, Words) or isinstance(second, Words)
+    a, b = sorted((first.node, second.node))
+    if (a.op, b.op) == ("apply", "symbol"):
+        return b.text in ("y", a.text) and b not in a.args
+    stems = {node.text.partition("_")[0] for node in (a, b)}
+    return a == b or (a.op == b.op == "symbol" and stems in ({"x"}, {"z"}))
+
+
+def without_names(value: Relation, asked: Asked) -> Relation:
+    """An equation without the names on its left: `3/7 ≈ 0.43` from `x = 3/7 ≈ 0.43`."""
+    sides, signs = value.sides, value.signs
+    while signs:
+        left, right = (x.node if isinstance(x, Scalar) else ZERO for x in sides[:2])
+        worked_out = len(signs) > 1 and left.variables() and not right.variables()
+        recurs = left.op == "symbol" and left.text in right.variables()
+        if recurs or not (worked_out or is_name(sides[0], asked)):
+            break
+        sides, signs = sides[1:], signs[1:]
+    return Relation(sides, signs)
 
 
 def as_tuple(value: Collection, asked: Asked) -> Bracketed | None:
@@ -110,16 +133,38 @@ def with_gold_letters(gold: Relation, answer: Relation, asked: Asked) -> Relatio
     ):
         return answer
     names = {b.text: a.text for a, b in zip(head.args, other_head.args, strict=True)}
-    mine, theirs = body.variables() - head.variables(), other_body.variables() - names.keys()
-    lone = mine ^ theirs
-    if len(lone) == 2 and len(mine) == len(theirs):
-        given = any(
-            re.search(rf"\b{re.escape(name)}\b(?! [a-z]{{2}})", asked.text) for name in lone
-        )
-        names |= {} if given else {min(theirs - mine): min(mine - theirs)}
-    if set(names.values()) & (theirs - names.keys()):
-        return answer
+    names |= _free_renaming(body, other_body.renamed(names), head.variables(), asked)
+    letters = other_body.variables() | names.keys()
+    if len({names.get(letter, letter) for letter in letters}) < len(letters):
+        return answer  # f(t) = x must not become f(x) = x
     return Relation((Scalar(other_head.renamed(names)), Scalar(other_body.renamed(names))), "=")
+
+
+def with_gold_parameters(gold: Bracketed, answer: Bracketed, asked: Asked) -> Bracketed:
+    """Rename the parameter of a family of solutions, `(t, 2t)`, to match `(k, 2k)`."""
+    first, second = ([x.node for x in v.items if isinstance(x, Scalar)] for v in (gold, answer))
+    if len(second) != len(answer.items) or not asked.wants_list:
+        return answer
+    trees = Node("list", tuple(first)), Node("list", tuple(second))
+    if not (names := _free_renaming(*trees, frozenset(), asked)):
+        return answer
+    return replace(answer, items=tuple(Scalar(node.renamed(names)) for node in second))
+
+
+def _free_renaming(gold: Node, answer: Node, bound: frozenset[str], asked: Asked) -> dict[str, str]:
+    """Pair off, as written, the letters that only one side uses, if the problem fixes none."""
+    mine, theirs = (
+        list(dict.fromkeys(x.text for x in a.walk() if x.op == "symbol" and x.text not in others))
+        for a, others in ((gold, answer.variables() | bound), (answer, gold.variables() | bound))
+    )
+    if len(mine) != len(theirs) or any(_in_problem(name, asked) for name in mine + theirs):
+        return {}
+    return dict(zip(theirs, mine, strict=True))
+
+
+def _in_problem(letter: str, asked: Asked) -> bool:
+    pattern = rf"(?<![A-Za-z\\]){re.escape(letter)}(?![A-Za-z])"
+    return bool(re.search(pattern + "(?! [a-z]{4})" * (letter == "a"), asked.text))
 
 
 def same_condition(gold: str, answer: str, asked: Asked) -> bool:
@@ -131,7 +176,10 @@ def same_condition(gold: str, answer: str, asked: Asked) -> bool:
         return False
     given = first or second
     if given[0] == "mod":
-        return len(given) == 2 and asked.mentions(rf"(?<!\w){re.escape(given[1])}(?!\w)")
+        modulus = rf"(mod(ulo)?|divided by)\W*{re.escape(given[-1])}(?!\w)"
+        return len(given) == 2 and asked.mentions(modulus)
+    if re.match(r"for (all|every|any)\b", gold or answer):
+        return set(given) <= {*_DOMAINS.values(), "positive", "nonnegative"}
     return given in (["real"], ["integer"], ["complex"])
 
 
@@ -140,4 +188,6 @@ def _essence(condition: str) -> list[str]:
     has_formula = any(word[0].isdigit() or word in "<>≤≥≠+-" for word in words) or "mod" in words
     idle = _IDLE_WORDS - {"="} if has_formula else _IDLE_WORDS
     kept = [word for word in words if word not in idle]
-    return kept if has_formula else [word for word in kept if len(word) > 1]
+    if has_formula or (words[:1] in (["if"], ["when"]) and all(len(word) == 1 for word in kept)):
+        return kept
+    return [word for word in kept if len(word) > 1]

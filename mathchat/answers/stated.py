@@ -8,12 +8,19 @@ _STATEMENT = re.compile(
     r"|\bfinal answer[*_]* *\n|^####(?= *-?\$?[\d.,]+ *$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_CONCLUSION = re.compile(
+    r"(?:^|[.,] |\b(?:[Ss]o|[Tt]hus|[Hh]ence|[Tt]herefore) )(?:\$([^$]+)\$|(-?[\d./]+))"
+    r" is (?:the|our) (?:final |correct )?answer\.?\s*\Z",
+    re.MULTILINE,
+)
 _MAX_STATEMENT = 600  # characters
 _PIECE = re.compile(
     r"\$\$.+?\$\$|\$(?:[^$\\\n]|\\.)+\$|\\\[.+?\\\]|\\\(.+?\\\)|[ap]\.m\.|\.\.\.|\\.|.", re.DOTALL
 )
 _EXPLANATION = re.compile(
-    r"[,;]? +\(?(?:because|since|which|as|so|given|after|by|i hope)\b|;| \((?=[a-z]{3})", re.I
+    r"[,;]? +\(?(?:because|since|which|as|so|given|after|by|i hope)\b|;| \((?=[a-z]{3})"
+    r"|(?<![A-Za-z]), (?!and |or |maybe|perhaps|possibly)[a-z]{3}",
+    re.I,
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|assume|assuming|maybe|perhaps|unless)\b[^.,\n]*$", re.I
@@ -24,8 +31,8 @@ _WITHDRAWN = re.compile(
     re.IGNORECASE,
 )
 _NOT_AN_ANSWER = re.compile(
-    r"(?:not|maybe|perhaps|possibly|between|at|less|more|greater|unknown|unclear|in|\w+ed)\b"
-    r"(?:$| )|(?:[a-z]{2,} ){4}"
+    r"(?:not|maybe|perhaps|possibly|between|at|less|more|greater|unknown|unclear|in|\w{3,}ed)\b"
+    r"(?:$| )|(?:[a-z]{2,} ){4}|.*\\boxed"
 )
 
 
@@ -33,7 +40,8 @@ def stated_answer(text: str) -> str | None:
     """What follows the last "the answer is", unless it is supposed, withdrawn or cut off."""
     statements = list(_STATEMENT.finditer(text))
     if not statements:
-        return None
+        concluded = _CONCLUSION.search(text[-_MAX_STATEMENT:])
+        return (concluded[1] or concluded[2]) if concluded else None
     start, end = statements[-1].span()
     rest = text[end : end + _MAX_STATEMENT].lstrip()
     if _SUPPOSED.search(text[max(0, start - 60) : start]) or _WITHDRAWN.search(rest):

@@ -98,7 +98,7 @@ def _letters(run: str, before: str, previous: list[Token]) -> list[Token]:
 def _is_bare_unit(run: str, before: str, last: Token) -> bool:
     if len(run) == 1:
         return last.kind == "word" and is_unit_word(last.text) and unit_name(run) is not None
-    spaced = before.endswith(" ") and (last.text != "π" or len(run) > 2)
+    spaced = before.endswith(" ") and (last.kind != "sign" or run != "hr")  # as in πhr²
     return run in _ATTACHED_UNITS or (spaced and is_unit_word(run))
 
 

@@ -76,7 +76,7 @@ class Unit:
         if not self.powers or not other.powers:
             return (self.powers or other.powers) in ((), (("unit", 1),))
         return len(self.powers) == len(other.powers) and all(
-            a[1] == b[1] and (a[0] == b[0] or "unit" in (a[0], b[0]))
+            a[1] == b[1] and same_or_generic(a[0], b[0])
             for a, b in zip(self.powers, other.powers, strict=True)
         )
 
@@ -94,6 +94,11 @@ class Unit:
 DEGREE = Unit((("degree", 1),))
 RADIAN = Unit((("radian", 1),))
 PERCENT = Unit((("percent", 1),))
+
+
+def same_or_generic(first: str, second: str) -> bool:
+    """Whether two units are one, given that "units" stands for any length."""
+    return first == second or {_UNITS[first][0], _UNITS[second][0]} == {"any", "length"}
 
 
 def unit_name(word: str) -> str | None:

@@ -26,8 +26,15 @@ OPERATORS = {
     **dict.fromkeys(["is", "are", "equals"], "="),
     **dict.fromkeys(["approximately", "approx", "about"], "≈"),
     **dict.fromkeys(["infinity", "inf", "infty", "oo"], "∞"),
-    **{"and": "and", "or": "or", "alternatively": "alternatively"},
-    **{"minus": "-", "plus": "+", "pi": "π", "percent": "%", "reals": "ℝ", "emptyset": "∅"},
+    "and": "and",
+    "or": "or",
+    "alternatively": "alternatively",
+    "minus": "-",
+    "plus": "+",
+    "pi": "π",
+    "percent": "%",
+    "reals": "ℝ",
+    "emptyset": "∅",
 }
 """Words that stand for a sign."""
 
