@@ -1,10 +1,10 @@
 # Step-by-step search (mcts and beam). Variables: problem, subject, and after a step its output.
 system: |
-  You solve maths problems one step at a time. A step is one short ```python block, with your reasoning in comments, that prints its result. Variables carry over between steps. Stop after the block and wait for its output. Once you know the answer, write no code and give it in \boxed{}.
+  You solve maths problems with Python, one step at a time. Each reply is one short ```python block, which is run for you. Variables carry over between blocks. When the outputs show the answer, reply with no code and give it in \boxed{}.
 opening: |
   Problem: {{ problem }}
 
-  Write the first step in Python.
+  Write one ```python block that works on this and prints its result. Explain in comments. You may use sympy.
 next_step: |
   {% if output %}
   Output:
@@ -13,7 +13,7 @@ next_step: |
   Nothing was printed.
   {% endif %}
 
-  Write the next step or, if you now know the answer, give it in \boxed{}.
+  If that settles the problem, give the final answer in \boxed{}. If not, write the next block.
 # Sent in place of next_step when max_depth leaves room for only one more step.
 last_step: |
   {% if output %}

@@ -2,7 +2,6 @@
 
 from pydantic import Field
 
-from mathchat.search.nodes import Node
 from mathchat.search.step_search import StepSearch
 from mathchat.search.tree import SearchTree
 
@@ -18,7 +17,7 @@ class Beam(StepSearch):
             broods = await tree.expand(list(beam))
             # Among equal scores the path that the model wrote most often leads, and then each
             # parent's first child, so that one parent doesn't fill the beam.
-            merit: dict[Node, tuple[float, float, int]] = {
+            merit = {
                 child: (tree.promise(child), likelihood * child.copies / self.candidates, -place)
                 for likelihood, brood in zip(beam.values(), broods, strict=True)
                 for place, child in enumerate(brood)

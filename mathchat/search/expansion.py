@@ -40,17 +40,15 @@ async def propose(
 def _node_for(reply: Reply, question: Question, parent: Node, already_run: set[str]) -> Node:
     proposal = read_step(reply, question, already_run)
     answer = Answer(proposal.answer) if proposal.answer else None
-    node = Node(parent, Step(proposal.text), parent.session, proposal.code, answer)
+    node = Node(parent, Step(proposal.text), parent.session, proposal.code, answer, cut=reply.cut)
     key = "\n".join(line.rstrip() for line in proposal.text.split("\n") if line.strip())
     first = parent.tried.setdefault(key, node)
     if first is not node:
         first.copies += 1
         node.pruned, node.answer = "duplicate", None
-    elif not node.code and not answer:
+    elif node.is_talk:
         # Talk may plan the next step, but nothing checks it, so it can't follow more talk.
-        after_talk = parent.parent is not None and not parent.code
-        node.pruned = "empty" if reply.cut or after_talk or not key else None
-    node.cut = reply.cut
+        node.pruned = "empty" if reply.cut or parent.is_talk or not key else None
     return node
 
 

@@ -9,10 +9,10 @@ from mathchat.answers import strip_thinking
 from mathchat.attempt import Question
 from mathchat.config import Prompt
 from mathchat.context import Context
-from mathchat.errors import ContextLimitError, TokenCapError
+from mathchat.errors import ContextLimitError
 from mathchat.models.spec import AnyModel
 from mathchat.models.types import Message, Reply
-from mathchat.search.parallel import side_by_side
+from mathchat.runtime import together
 from mathchat.search.rewards import Reward, Scores
 from mathchat.search.solutions import Solution
 
@@ -69,7 +69,7 @@ class Judge(Reward):
             self._mark(question, solution, context.child(str(index), self.model))
             for index, solution in enumerate(solutions)
         )
-        return await side_by_side(context, marks)
+        return await together(marks)
 
     async def _mark(self, question: Question, solution: Solution, context: Context) -> float | None:
         values = {"problem": question.text, "subject": question.subject, "steps": solution.steps}
@@ -85,7 +85,7 @@ class Judge(Reward):
                 temperature=self.temperature,
                 max_tokens=self.max_tokens,
             )
-        except (ContextLimitError, TokenCapError):
+        except ContextLimitError:
             return None
         context.say(Message("assistant", reply.text, speaker="judge"))
         return _read_mark(reply)

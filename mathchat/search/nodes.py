@@ -39,6 +39,11 @@ class Node:
     def __post_init__(self) -> None:
         self.depth: int = self.parent.depth + 1 if self.parent else 0
 
+    @property
+    def is_talk(self) -> bool:
+        """Whether this is a step with neither code nor an answer."""
+        return self.parent is not None and not self.code and not self.answer
+
     def lineage(self) -> Iterator["Node"]:
         """This node and each one above it, the root last."""
         node: Node | None = self

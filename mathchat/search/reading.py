@@ -14,6 +14,7 @@ _FENCE = re.compile(r"```|~~~")
 _OPENS_CODE = re.compile(r"^(?:#|import |from \S+ import |def |for |print\(|[\w, ]{1,80}= )", re.M)
 # Small models put the box itself in a block of Python.
 _NOT_CODE = re.compile(r"\s*(?:#.*|[$\\[(][$\\[( ]*(?<=\\)boxed.*)?")
+_LEAD_IN = re.compile(r"Here\b[^:]*:")
 _LINES_OF_CLOSING_PROSE = 30
 
 
@@ -38,7 +39,7 @@ def read_step(reply: Reply, question: Question, already_run: Collection[str]) ->
     # A box before or in a block that was cut off is as much a guess as beside a whole one.
     in_block = reply.cut and any(not block.closed for block in blocks)
     answer = None if in_block else conclude(Reply(text, reply.cut), question).answer
-    if code and not (answer and essence(code) in already_run):
+    if code and not (answer and has_box(text) and essence(code) in already_run):
         code = _as_comments(prose) + code
         return Proposal(f"```python\n{code}\n```", code)
     return Proposal(text, answer=answer)
@@ -74,6 +75,7 @@ def _unfenced(text: str) -> tuple[str, str]:
 
 
 def _as_comments(prose: str) -> str:
-    """Prose as comment lines, without the lines that guess the answer."""
+    """Prose as comment lines, without those that guess the answer or only announce the code."""
     lines = (line.strip().lstrip("# ") for line in prose.splitlines())
-    return "".join(f"# {line}\n" for line in lines if line and not has_box(line))
+    kept = (line for line in lines if line and not has_box(line) and not _LEAD_IN.fullmatch(line))
+    return "".join(f"# {line}\n" for line in kept)

@@ -13,6 +13,7 @@ from mathchat.config import Options
 from mathchat.context import Context
 from mathchat.errors import ContextLimitError, InputError, TokenCapError
 from mathchat.registry import Registry
+from mathchat.search.parallel import is_capped
 from mathchat.search.solutions import Solution
 
 Scores = Sequence[float | None]
@@ -60,6 +61,12 @@ async def score_with(
     """The reward's scores, checked, for solutions that are all finished or all unfinished."""
     if not solutions:
         return []
+    if is_capped(context) and not reward.by_vote and len(solutions) > 1:
+        # The calls of one batch would race for what the cap has left.
+        return [
+            (await score_with(reward, question, [solution], context.child(str(index))))[0]
+            for index, solution in enumerate(solutions)
+        ]
     ask = reward.score_solutions if solutions[0].answer else reward.score_steps
     try:
         given = await ask(question, solutions, context)

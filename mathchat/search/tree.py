@@ -39,12 +39,13 @@ class SearchTree:
         """Whether steps may follow a surviving node."""
         return not node.answer and node.depth < self.search.max_depth and node not in self.too_long
 
-    def promise(self, node: Node) -> float:
-        """A new node's own score, on a scale on which steps and terminals compare."""
+    def promise(self, node: Node) -> tuple[float, bool]:
+        """What ranks nodes before any is explored: their own scores, and then code before talk."""
         reward = self.search.reward
         if not node.answer and not self.can_grow(node):
-            return reward.lowest
-        return reward.or_neutral(None if reward.by_vote and node.answer else node.score)
+            return reward.lowest, False
+        score = None if reward.by_vote and node.answer else node.score
+        return reward.or_neutral(score), not node.is_talk
 
     async def expand(self, parents: Sequence[Node]) -> list[list[Node]]:
         """Ask for steps after each of `parents`, and return the new ones that survive, scored."""

@@ -64,13 +64,13 @@ class Rollouts:
     def _onward(self, parent: Node, brood: list[Node]) -> Node | None:
         """Where a rollout goes after an expansion, or None if it has ended."""
         if brood:
-            best = max(brood, key=lambda child: (self._tree.promise(child), child.copies))
+            best = max(brood, key=self._favour)
             return self._descend(best) if self._leaves[best] else None
         return self._descend(self._select(parent)) if self._leaves[parent] else None
 
     def _descend(self, node: Node) -> Node:
         while True:
-            # Progressive widening: a node's candidates grow as the root of its traffic.
+            # Progressive widening: a node's candidates grow as the square root of its traffic.
             busy = self._passes[node] >= self._options.candidates * node.asked**2
             self._passes[node] += 1
             if not node.asked or (busy and self._may_ask_again(node)):
@@ -80,7 +80,10 @@ class Rollouts:
     def _select(self, parent: Node) -> Node:
         children = (child for child in parent.children if self._leaves[child])
         log_visits = math.log(max(1, parent.visits + self._pending[parent]))
-        return max(children, key=lambda child: (self._uct(child, log_visits), child.copies))
+        return max(children, key=lambda child: (self._uct(child, log_visits), self._favour(child)))
+
+    def _favour(self, node: Node) -> tuple[float, bool, int]:
+        return *self._tree.promise(node), node.copies
 
     def _uct(self, node: Node, log_visits: float) -> float:
         total, count = node.evidence()
@@ -94,7 +97,7 @@ class Rollouts:
         """With no leaf left, the least sampled node on the path that the model favours."""
         path = [self._tree.root]
         while steps := [child for child in path[-1].children if not child.answer]:
-            path.append(max(steps, key=lambda child: (self._tree.promise(child), child.copies)))
+            path.append(max(steps, key=self._favour))
         # Where only answers have followed, asking again would buy little more than rewording.
         forks = path[:-1] or path
         return min(filter(self._may_ask_again, forks), key=lambda node: node.asked, default=None)
