@@ -21,11 +21,14 @@ def read_text(path: Path, *, max_megabytes: int) -> str:
     """A file's text with plain newlines, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
     limit = max_megabytes * MEGABYTE
     try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path}: the file is over the limit of {max_megabytes} MB.")
-        data = path.read_bytes()
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            # A pipe or a device has no size, so the read is bounded too.
+            data = file.read(limit + 1) if size <= limit else b""
     except OSError as error:
         raise InputError(f"{path}: can't read it ({error.strerror}). Check the path.") from None
+    if max(size, len(data)) > limit:
+        raise InputError(f"{path}: the file is over the limit of {max_megabytes} MB.")
     return decode(data, str(path))
 
 

@@ -1,6 +1,8 @@
 """Subjects, in any spelling."""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 MATH_SUBJECTS = (
     "Algebra",
@@ -16,13 +18,17 @@ _SHORT_FORMS = {
     "countingprob": "countingprobability",
     "intermalgebra": "intermediatealgebra",
     "intalgebra": "intermediatealgebra",
+    "prealg": "prealgebra",
+    "numtheory": "numbertheory",
     "precalc": "precalculus",
 }
 
 
+@lru_cache(maxsize=1024)
 def subject_key(subject: str) -> str:
     """The same string for every spelling of a subject."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])And(?=[A-Z])", " ", subject).casefold())
+    spaced = re.sub(r"(?<=[a-z])And(?=[A-Z])|&amp;", " ", unicodedata.normalize("NFKC", subject))
+    words = re.findall(r"[^\W_]+", spaced.casefold())
     key = "".join(word for word in words if word != "and")
     return _SHORT_FORMS.get(key, key)
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from mathchat.errors import InputError
@@ -44,8 +44,8 @@ def csv_rows(text: str, source: str, header: Collection[str], on_fault: OnFault)
                 f"Put double quotes round any cell that holds {found.delimiter!r}."
             )
         elif cells[: len(names)] != names:  # Files that were joined repeat their header.
-            padded = cells + [""] * len(names)
-            yield Row(line, {k: v for k, v in zip(names, padded, strict=False) if k}, place)
+            values = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
+            yield Row(line, values, place, decimal_commas=found.delimiter == ";")
 
 
 def _find_header(lines: list[str], wanted: set[str]) -> _Header | None:

@@ -8,14 +8,17 @@ from mathchat.subjects import subject_name
 from mathchat_eval.datasets.cells import BadRowError, is_missing, read_cell, read_level
 from mathchat_eval.datasets.columns import Columns, find_columns
 from mathchat_eval.datasets.findings import Findings
-from mathchat_eval.datasets.rows import Row
+from mathchat_eval.datasets.rows import Row, column_key
 from mathchat_eval.datasets.splits import split_name
+
+_SUMMARY_ROWS = {"total", "totals", "subtotal", "grandtotal", "sum", "average"}
 
 
 @dataclass(frozen=True)
 class Table:
     """The rows of one file or one of the hub's splits, with what its name tells about them."""
 
+    source: str
     rows: Sequence[Row]
     split: str | None = None
     subject: str = ""
@@ -37,11 +40,12 @@ class Entry:
     subject: str
     level: int | None
     split: str | None
+    decimal_commas: bool
 
 
 def wording_of(text: str) -> str:
-    """A hash of a problem's text that ignores its spacing."""
-    return hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:16]
+    """A hash of a problem's text that ignores how its words are spaced."""
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]
 
 
 def read_entries(table: Table, columns: Columns, findings: Findings) -> Iterator[Entry]:
@@ -49,11 +53,11 @@ def read_entries(table: Table, columns: Columns, findings: Findings) -> Iterator
     if not table.rows:
         return
     present = dict.fromkeys(name for row in table.rows for name in row.values)
-    names = find_columns(columns, present, table.rows[0].place)
+    names = find_columns(columns, present, table.source)
     for row in table.rows:
         try:
             cells = {part: _cell(row, names[part]) for part in names}
-            yield _entry(row.place, cells, table)
+            yield _entry(row, cells, table)
         except BadRowError as fault:
             findings.bad_row(f"{row.place}: {fault}")
 
@@ -70,11 +74,11 @@ def without_repeats(entries: list[Entry], findings: Findings) -> list[Entry]:
             fault = f"the same problem as {first.place}. Remove one, or give each an id."
         else:
             fault = f"duplicate id '{entry.id}', first used at {first.place}. Give each its own."
-        findings.bad_row(f"{entry.place}: {fault}")
+        findings.bad_problem(entry.place, fault)
         if _content(entry) != _content(first) and entry.id not in disputed:
             # Keeping either would make the choice depend on the order of the rows.
             disputed.add(entry.id)
-            findings.bad_row(f"{first.place}: it conflicts with {entry.place}.")
+            findings.bad_problem(first.place, f"it conflicts with {entry.place}.")
     return [entry for entry in by_id.values() if entry.id not in disputed]
 
 
@@ -88,14 +92,16 @@ def _cell(row: Row, names: list[str]) -> str:
     return read_cell(row.values[name], name) if name else ""
 
 
-def _entry(place: str, cells: dict[str, str], table: Table) -> Entry:
+def _entry(row: Row, cells: dict[str, str], table: Table) -> Entry:
     text = cells["problem"]
     if is_missing(text):
         raise BadRowError("the problem is empty. Fill it in, or remove the row.")
+    if column_key(text) in _SUMMARY_ROWS:
+        raise BadRowError(f"'{text}' is a spreadsheet's summary, not a problem. Remove the row.")
     given = {part: "" if is_missing(cell) else cell for part, cell in cells.items()}
     wording = wording_of(text)
     return Entry(
-        place=place,
+        place=row.place,
         id=given["id"] or table.id or wording,
         text=text,
         wording=wording,
@@ -104,6 +110,7 @@ def _entry(place: str, cells: dict[str, str], table: Table) -> Entry:
         subject=subject_name(given["subject"] or table.subject),
         level=_level(given["level"]),
         split=split_name(given["split"]) if given["split"] else table.split,
+        decimal_commas=row.decimal_commas,
     )
 
 

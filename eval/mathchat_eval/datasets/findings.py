@@ -14,6 +14,8 @@ class Findings:
 
     def __init__(self) -> None:
         self.bad_rows: list[str] = []
+        self.published = False
+        """Whether this is a well-known data set, whose faults are not for the user to mend."""
         self._doubts: dict[str, list[str]] = {}
         self._remarks: list[str] = []
 
@@ -21,9 +23,16 @@ class Findings:
         """Record a row that can't be used. `message` begins with its place."""
         self.bad_rows.append(message)
 
+    def bad_problem(self, place: str, fault: str) -> None:
+        """Record a row that was read but can't be scored."""
+        if self.published:
+            self.doubt("Left out for a fault in the published data", f"{place}: {fault}")
+        else:
+            self.bad_row(f"{place}: {fault}")
+
     def doubt(self, kind: str, item: str) -> None:
         """Record one more `item`, such as a row's place, for the note that begins with `kind`."""
-        self._doubts.setdefault(kind, []).append(item)
+        self._doubts.setdefault(kind, []).append(item.removesuffix("."))
 
     def remark(self, note: str) -> None:
         """Record a note about the data as a whole."""
@@ -34,7 +43,7 @@ class Findings:
         if self.bad_rows:
             listing = listed(self.bad_rows, "\n")
             advice = "To go on without such rows, set 'skip_bad_rows: true' under 'dataset'."
-            raise InputError(f"{listing}\n{advice}")
+            raise InputError(f"{listing} {advice}")
 
     def notes(self, root: Path | None) -> tuple[str, ...]:
         """The notes, which are published, with paths given from the folder that holds `root`."""
@@ -42,7 +51,7 @@ class Findings:
         if self.bad_rows:
             notes.append(f"Bad rows left out ({len(self.bad_rows)}): {listed(self.bad_rows, ' ')}")
         for kind, items in self._doubts.items():
-            notes.append(f"{kind} ({len(items)}): {listed(items, '; ').removesuffix('.')}.")
+            notes.append(f"{kind} ({len(items)}): {listed(items, '; ')}.")
         if root is None or root.parent == Path(root.anchor):
             return tuple(notes)
         return tuple(note.replace(f"{root.parent}{os.sep}", "") for note in notes)

@@ -3,11 +3,12 @@
 import re
 
 from mathchat.answers import extract_gold, gold_fault, grade_answer, has_box
-from mathchat_eval.datasets.cells import BadRowError
+from mathchat_eval.datasets.cells import BadRowError, cut_drawings
 from mathchat_eval.datasets.entries import Entry
 
 _GSM8K_ANSWER = re.compile(r"(?<!#)####(?!#)[ \t]*([^\n#]*)\Z")
 _GSM8K_SUM = re.compile(r"<<[^<>]*>>")
+_MARKED = re.compile(r"\\boxed|\\fbox|####")
 _PROSE = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}\s+[A-Za-z]{2,}|\n")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(
@@ -15,7 +16,11 @@ _DATE = re.compile(
     r"|(19|20)\d\d-\d\d-\d\d([ T]00:00:00)?"
 )
 _SHORTENED = re.compile(r"-?\d[.,]\d+E\+\d\d")
-_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")
+_ACCOUNTING = re.compile(r"\(\d[\d.]*\)")
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,})|\d{1,3}([ .]\d{3})+,\d+)")
+_ASKS_FOR_LIST = re.compile(
+    r"\b(commas?|all|list|solve|roots|solutions|values|pairs?)\b", re.IGNORECASE
+)
 
 
 def read_gold(entry: Entry) -> tuple[str, str]:
@@ -24,7 +29,7 @@ def read_gold(entry: Entry) -> tuple[str, str]:
     if _is_worked(answer):
         answer, solution = "", answer
     gold = answer or _stated_in(solution, entry.text)
-    if not gold and not _PROSE.search(solution) and re.search(r"\d", solution):
+    if not gold and _is_bare(solution):
         return solution, ""
     if not gold:
         raise BadRowError(
@@ -33,14 +38,19 @@ def read_gold(entry: Entry) -> tuple[str, str]:
     return gold, entry.solution or solution
 
 
-def check_gold(gold: str, problem: str) -> None:
+def check_gold(gold: str, entry: Entry) -> None:
     """Raise `BadRowError` if no reply could be graded against `gold`."""
-    if _DATE.fullmatch(gold) and not re.search(r"\bdate\b", problem, re.IGNORECASE):
+    if _DATE.fullmatch(gold) and not re.search(r"\bdate\b", entry.text, re.IGNORECASE):
         raise BadRowError(
             f"the answer '{gold}' is a date, which a spreadsheet makes of a fraction. "
             "Format the column as text, and type the answer again."
         )
-    if fault := gold_fault(gold, problem):
+    if entry.decimal_commas and _has_decimal_comma(entry):
+        raise BadRowError(
+            f"the answer '{gold}' may be a decimal or a list. "
+            "Write a decimal with a point (0.5), and a list with spaces (0, 5)."
+        )
+    if fault := gold_fault(gold, cut_drawings(entry.text)):
         raise BadRowError(f"the gold answer '{gold:.60}' can't be read: {fault}. Rewrite it.")
 
 
@@ -48,7 +58,9 @@ def doubt_about(gold: str, entry: Entry) -> str | None:
     """Why a gold that can be read may still not be what was meant."""
     if _SHORTENED.fullmatch(gold):
         return "Answers that a spreadsheet may have rounded, such as 1.23E+11"
-    if _DECIMAL_COMMA.fullmatch(entry.answer):
+    if _ACCOUNTING.fullmatch(gold):
+        return "Answers such as (5) are read as positive; for a negative one, write -5"
+    if _has_decimal_comma(entry):
         return "Answers such as 0,5 are read as lists; for a decimal, write 0.5"
     stated = entry.answer and _stated_in(entry.solution, entry.text)
     if stated and stated != gold:
@@ -65,9 +77,19 @@ def boxed_solution(solution: str, gold: str) -> str:
     return solution if has_box(solution) else f"{solution}\n$\\boxed{{{gold.strip('$')}}}$".strip()
 
 
+def _has_decimal_comma(entry: Entry) -> bool:
+    return bool(_DECIMAL_COMMA.fullmatch(entry.answer) and not _ASKS_FOR_LIST.search(entry.text))
+
+
+def _is_bare(solution: str) -> bool:
+    """Whether the solution column holds only the answer."""
+    worked = _PROSE.search(solution) or _MARKED.search(solution)
+    return not worked and solution.count("=") <= 1 and bool(re.search(r"\d", solution))
+
+
 def _is_worked(answer: str) -> bool:
     """Whether the answer column holds a whole solution, as GSM8K's does."""
-    if "\\boxed" in answer or _GSM8K_ANSWER.search(answer):
+    if _MARKED.search(answer):
         return True
     return bool(_PROSE.search(answer) and extract_gold(answer))
 
@@ -75,4 +97,6 @@ def _is_worked(answer: str) -> bool:
 def _stated_in(solution: str, problem: str) -> str | None:
     if not has_box(solution) and (marked := _GSM8K_ANSWER.search(solution)):
         return marked[1].strip()
-    return extract_gold(solution, problem)
+    gold = extract_gold(solution, problem)
+    # Words such as "the answer is" may lead to a box that is empty.
+    return None if gold and _MARKED.search(gold) and not has_box(gold) else gold

@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from mathchat.errors import InputError
 from mathchat_eval.datasets.arrow_rows import table_rows
@@ -15,7 +15,7 @@ from mathchat_eval.datasets.presets import HUB_PREFIX, Preset
 from mathchat_eval.datasets.spec import DatasetSpec
 from mathchat_eval.datasets.splits import TEST, choose_split, split_name
 
-PROBE_SECONDS = 4
+PROBE_SECONDS = 5
 REQUEST_SECONDS = 10
 
 _LOCAL_COPY = (
@@ -27,16 +27,23 @@ _LOCAL_COPY = (
 def hub_tables(preset: Preset, spec: DatasetSpec, findings: Findings) -> list[Table]:
     """The chosen split of each config. With no hub, only a cached copy of the same will do."""
     name = HUB_PREFIX + preset.repository
+    if Path(preset.repository).is_dir():  # `datasets` would read the folder, and not say so.
+        raise InputError(
+            f"The folder ./{preset.repository} hides {name}. "
+            "Name that folder as the source, or run from another one."
+        )
     trouble = _probe(preset.repository, spec.revision)
     tables = []
     for config in spec.config or preset.configs or (None,):
         splits = _load(preset.repository, config, spec.revision, trouble)
+        if trouble:
+            _check_cached(next(iter(splits.values())), config, spec.revision, name, trouble)
         if preset.test_only:
             splits = {TEST: splits[choose_split(None, splits, name)]}
         split = choose_split(spec.split, splits, name)
         source = " ".join(filter(None, (name, config, split)))
         rows = list(table_rows(splits[split].data.to_batches(), source))
-        tables.append(Table(rows, split_name(split)))
+        tables.append(Table(source, rows, split_name(split)))
         _note_parsed_answers(splits[split], spec, source, findings)
     if trouble:
         findings.remark(f"A cached copy of {name} was used: {trouble}.")
@@ -47,8 +54,10 @@ def _probe(repository: str, revision: str | None) -> str | None:
     """Why the hub won't serve the data set, or None. Left alone, `datasets` retries for minutes."""
     from huggingface_hub import HfApi, constants
 
-    if constants.HF_HUB_OFFLINE:
-        return "HF_HUB_OFFLINE is set"
+    import datasets
+
+    if constants.HF_HUB_OFFLINE or datasets.config.HF_HUB_OFFLINE:
+        return "the hub is switched off (HF_HUB_OFFLINE or HF_DATASETS_OFFLINE)"
     outcome: list[str | None] = []
 
     def ask() -> None:
@@ -92,19 +101,41 @@ def _load(repository: str, config: str | None, revision: str | None, trouble: st
 
 @contextmanager
 def _hub_settings(*, offline: bool) -> Iterator[None]:
-    """Both libraries read these settings from the environment once, and take no argument."""
+    """Settings that both libraries keep in their modules, and take no argument for."""
     from huggingface_hub import constants
 
     import datasets
 
-    with ExitStack() as stack:
-        timeout = min(constants.HF_HUB_ETAG_TIMEOUT, REQUEST_SECONDS)
-        stack.enter_context(patch.object(constants, "HF_HUB_ETAG_TIMEOUT", timeout))
-        stack.enter_context(patch.object(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False))
-        if offline:
-            stack.enter_context(patch.object(constants, "HF_HUB_OFFLINE", True))
-            stack.enter_context(patch.object(datasets.config, "HF_HUB_OFFLINE", True))
+    settings = {
+        (constants, "HF_HUB_OFFLINE"): offline,
+        (datasets.config, "HF_HUB_OFFLINE"): offline,
+        (constants, "HF_HUB_ETAG_TIMEOUT"): REQUEST_SECONDS,
+        # Each of these would call a further host, which the probe didn't try.
+        (datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS"): False,
+        (datasets.config, "USE_PARQUET_EXPORT"): False,
+    }
+    before = {key: getattr(*key, None) for key in settings}
+    try:
+        for (module, name), value in settings.items():
+            setattr(module, name, value)
         yield
+    finally:
+        for (module, name), value in before.items():
+            setattr(module, name, value)
+
+
+def _check_cached(
+    data: Any, config: str | None, revision: str | None, name: str, trouble: str
+) -> None:
+    """Offline, `datasets` gives its newest copy, whichever revision or config that is."""
+    commit = Path(data.cache_files[0]["filename"]).parent.name
+    if revision and not commit.startswith(revision):
+        doubt = f"is of commit {commit:.12}, which may not be '{revision}'. Set 'revision' to it"
+    elif config is None and data.info.config_name != "default":
+        doubt = f"is of the config '{data.info.config_name}'. Set 'config' to it"
+    else:
+        return
+    raise InputError(f"Can't load {name}: {trouble}, and the cached copy {doubt}. {_LOCAL_COPY}")
 
 
 def _note_parsed_answers(data: Any, spec: DatasetSpec, source: str, findings: Findings) -> None:

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from mathchat_eval.datasets.rows import Number, OnFault, Row, column_key, refuse
+from mathchat_eval.datasets.splits import is_split
 
 MAX_DEPTH = 100
+MAX_BROKEN_LINES = 100
 
 _GAP = re.compile(r"[\s\ufeff\x1e,]*")
 _COLON = re.compile(r"\s*:\s*")
@@ -24,21 +26,26 @@ class _Value(NamedTuple):
 
 
 def json_rows(text: str, source: str, header: Collection[str], on_fault: OnFault) -> Iterator[Row]:
-    """The rows of `text`. An object with one of the `header` keys is a row, never a wrapper."""
+    """The rows of `text`. The `header` keys tell a lone row from an object that wraps the rows."""
     reader = _Reader(text, source, on_fault)
     names = {column_key(name) for name in header}
+    is_lines = source.lower().endswith(".jsonl")
     values = list(reader.top_values())
-    if len(values) == 1:
-        values = reader.unwrap(values[0], names)
-    for value in values:
-        line = reader.line_at(value.start)
-        place = f"{source}, line {line}"
-        if not isinstance(value.data, dict):
+    unit, numbered = "line", [(reader.line_at(it.start), it.data) for it in values]
+    if len(values) == 1 and (names or isinstance(values[0].data, list) or not is_lines):
+        if table := _transposed(values[0].data, names):
+            unit, numbered = "row", list(enumerate(table, 1))
+        else:
+            rows = reader.unwrap(values[0], names)
+            numbered = [(reader.line_at(it.start), it.data) for it in rows]
+    for line, data in numbered:
+        place = f"{source}, {unit} {line}"
+        if not isinstance(data, dict):
             on_fault(f'{place}: expected an object such as {{"name": "value"}}. Mend this row.')
-        elif _too_deep(value.data):
+        elif _too_deep(data):
             on_fault(f"{place}: nested over {MAX_DEPTH} levels deep. Flatten it.")
-        elif any(item not in (None, "") for item in value.data.values()):
-            yield Row(line, value.data, place)
+        elif any(item not in (None, "") for item in data.values()):
+            yield Row(line, data, place)
 
 
 class _Reader:
@@ -49,6 +56,7 @@ class _Reader:
         self.source = source
         self.on_fault = on_fault
         self.offset, self.line = 0, 1
+        self.broken = 0
         self.decode = json.JSONDecoder(
             parse_int=Number,
             parse_float=Number,
@@ -82,11 +90,14 @@ class _Reader:
         """Reports a value that can't be decoded, and returns where the next row begins."""
         after = _ROW_START.search(self.text, start + 1)
         end = after.start() if after else len(self.text)
-        one_line = "\n" not in self.text[start:end].strip()
+        first_line, _, rest = self.text[start:end].strip().partition("\n")
+        one_line = not rest and not first_line.endswith("[")
         at = error.pos if isinstance(error, json.JSONDecodeError) and not one_line else start
         message = f"{self.source}, line {self.line_at(at)}: {_explain(error)}"
-        # Past a fault in a value of many lines, there is no telling how many rows were lost.
-        (self.on_fault if one_line and self.text[start] != "[" else refuse)(message)
+        self.broken += 1
+        # Past a fault in a value of many rows, there is no telling how many were lost.
+        hopeless = not one_line or first_line.startswith("[") or self.broken > MAX_BROKEN_LINES
+        (refuse if hopeless else self.on_fault)(message)
         return end
 
     def members(self, parent: _Value) -> Iterator[_Value]:
@@ -103,18 +114,46 @@ class _Reader:
         """The rows in a file's only value."""
         if isinstance(value.data, list):
             return list(self.members(value))
-        if not isinstance(value.data, dict) or names & set(map(column_key, value.data)):
+        if not isinstance(value.data, dict):
             return [value]
-        members = list(self.members(value))
-        lists = [it for it in members if isinstance(it.data, list) and _all_objects(it.data)]
-        if len(lists) > 1:
-            keys = ", ".join(it.key for it in lists)
-            refuse(f"{self.source}: it holds several lists ({keys}). Give each a file of its own.")
-        if lists:
+        members, known = list(self.members(value)), _known_keys(value.data, names)
+        lists = [
+            it
+            for it in members
+            if isinstance(it.data, list) and _all_objects(it.data)
+            if _known_keys(it.data[0], names) >= known
+        ]
+        if len(lists) == 1 and not is_split(lists[0].key):
             return list(self.members(lists[0]))
-        if _all_objects(value.data.values()):
+        if lists:
+            return self.of_splits(lists)
+        if not known and _all_objects(value.data.values()):
             return [_Value(it.start, {"id": it.key} | it.data) for it in members]
         return [value]
+
+    def of_splits(self, lists: list[_Value]) -> list[_Value]:
+        if not all(is_split(it.key) for it in lists):
+            keys = ", ".join(it.key for it in lists)
+            refuse(f"{self.source}: it holds several lists ({keys}). Give each a file of its own.")
+        return [
+            _Value(row.start, {"split": split.key} | row.data)
+            for split in lists
+            for row in self.members(split)
+        ]
+
+
+def _known_keys(data: dict[str, Any], names: set[str]) -> int:
+    return len(names.intersection(map(column_key, data)))
+
+
+def _transposed(data: object, names: set[str]) -> list[dict[str, Any]]:
+    """The rows of a table saved column by column, as pandas does by default. Else none."""
+    if not isinstance(data, dict) or not _known_keys(data, names):
+        return []
+    columns = [dict(enumerate(it)) if isinstance(it, list) else it for it in data.values()]
+    if not _all_objects(columns) or any(it.keys() != columns[0].keys() for it in columns):
+        return []
+    return [dict(zip(data, (it[key] for it in columns), strict=True)) for key in columns[0]]
 
 
 def _all_objects(items: Collection[Any]) -> bool:

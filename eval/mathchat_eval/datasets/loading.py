@@ -12,15 +12,15 @@ from mathchat_eval.datasets.findings import Findings, listed
 from mathchat_eval.datasets.golds import check_gold, doubt_about, read_gold
 from mathchat_eval.datasets.hub import hub_tables
 from mathchat_eval.datasets.local import local_path, local_tables
-from mathchat_eval.datasets.presets import SAMPLE, preset_for
+from mathchat_eval.datasets.presets import PRESETS, SAMPLE, preset_for
 from mathchat_eval.datasets.selection import filtered, sampled, with_one_spelling
 from mathchat_eval.datasets.spec import DatasetSpec
 from mathchat_eval.datasets.splits import TEST, choose_split, is_split, split_name, split_of_id
 from mathchat_eval.records import DataInfo, Problem
 
 # The wordings of the two problems in MATH's training split whose boxes are empty. They mark a
-# copy of it, whose faults are the publisher's and not for the user to mend.
-_MATH_EMPTY_BOXES = frozenset({"8661fac1c8236357", "f25e61792419b9b5"})
+# local copy of it, in any format.
+_MATH_EMPTY_BOXES = frozenset({"79595ba3b4cfcfe2", "81a7fe8e017d681c"})
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,16 @@ def load_dataset(spec: DatasetSpec, seed: int) -> Dataset:
     """The problems that `spec` names. Raises `InputError` where they can't all be trusted."""
     findings = Findings()
     entries = load_entries(spec, findings)
-    published = any(entry.wording in _MATH_EMPTY_BOXES for entry in entries)
     usable: dict[Entry, Problem] = {}
     for entry in filtered(entries, spec, findings):
         try:
+            if not findings.published:
+                check_backslashes(entry.text, entry.answer or entry.solution)
             problem = as_problem(entry, keep_drawings=spec.keep_drawings)
-            check_gold(problem.gold, problem.text)
+            check_gold(problem.gold, entry)
             usable[entry] = problem
         except BadRowError as fault:
-            if published:
-                findings.doubt("Left out, as they are faulty in MATH itself", entry.place)
-            else:
-                findings.bad_row(f"{entry.place}: {fault}")
+            findings.bad_problem(entry.place, str(fault))
     if not spec.skip_bad_rows:
         findings.refuse_bad_rows()
     if not usable:
@@ -69,13 +67,13 @@ def load_entries(spec: DatasetSpec, findings: Findings) -> list[Entry]:
     if not entries:
         findings.refuse_bad_rows()
         raise InputError(f"{spec.source}: there are no problems in it. Check the file.")
+    is_math = any(entry.wording in _MATH_EMPTY_BOXES for entry in entries)
+    findings.published = is_math or preset in PRESETS.values()
     return with_one_spelling(without_repeats(_of_one_split(entries, spec, findings), findings))
 
 
 def as_problem(entry: Entry, *, keep_drawings: bool) -> Problem:
     """The entry with its gold. Raises `BadRowError` where it has none."""
-    for written in (entry.text, entry.answer or entry.solution):
-        check_backslashes(written)
     text = entry.text if keep_drawings else cut_drawings(entry.text)
     if not text:
         raise BadRowError("the problem is only a drawing. Set 'keep_drawings: true' to use it.")
@@ -105,21 +103,38 @@ def _of_one_split(entries: list[Entry], spec: DatasetSpec, findings: Findings) -
 def _describe(
     chosen: dict[Entry, Problem], spec: DatasetSpec, root: Path | None, findings: Findings
 ) -> DataInfo:
+    _note_doubts(chosen, findings)
+    split = _told_split(list(chosen), spec, findings)
+    is_sample = root is not None and local_path(SAMPLE) in (root, root.parent)
+    return DataInfo(
+        source=_public_name(spec.source, root),
+        fingerprint=digest(sorted((it.id, it.text, it.gold) for it in chosen.values())),
+        split=split,
+        model_written=is_sample,
+        notes=findings.notes(root),
+    )
+
+
+def _public_name(source: str, root: Path | None) -> str:
+    """A name for reports. A slash tells a folder called `math` from the bundled name."""
+    if root is None or source == SAMPLE:
+        return source
+    return f"{root.name}/" if root.is_dir() else root.name
+
+
+def _note_doubts(chosen: dict[Entry, Problem], findings: Findings) -> None:
+    have_levels = any(entry.level is not None for entry in chosen)
+    have_subjects = any(entry.subject for entry in chosen)
     first_with: dict[str, Entry] = {}
     for entry, problem in chosen.items():
         if doubt := doubt_about(problem.gold, entry):
             findings.doubt(doubt, entry.place)
         if (first := first_with.setdefault(entry.wording, entry)) is not entry:
             findings.doubt("The same problem under two ids", f"{first.id} and {entry.id}")
-    split = _told_split(list(chosen), spec, findings)
-    is_sample = root is not None and local_path(SAMPLE) in (root, root.parent)
-    return DataInfo(
-        source=root.name if root else spec.source,
-        fingerprint=digest(sorted((it.id, it.text, it.gold) for it in chosen.values())),
-        split=split,
-        model_written=is_sample,
-        notes=findings.notes(root),
-    )
+        if have_levels and entry.level is None:
+            findings.doubt("With no level", entry.place)
+        if have_subjects and not entry.subject:
+            findings.doubt("With no subject", entry.place)
 
 
 def _told_split(entries: list[Entry], spec: DatasetSpec, findings: Findings) -> str | None:

@@ -37,13 +37,14 @@ def local_tables(root: Path, spec: DatasetSpec, findings: Findings) -> list[Tabl
         name = _name_in_tree(file, root)
         subjects = (subject_name(part) for part in (file.stem, file.parent.name))
         subject = next((it for it in subjects if it in MATH_SUBJECTS), "")
-        own_file = root.is_dir() and file.suffix.lower() == ".json" and len(rows) == 1
+        alone = file.suffix.lower() == ".json" and len(rows) == 1 and not is_split(file.stem)
         tables.append(
             Table(
+                str(file),
                 rows,
                 split=split_of_path(file.relative_to(root)) or split_of_path(name),
                 subject=subject if root.is_dir() else "",
-                id=name.as_posix() if own_file else "",
+                id=name.as_posix() if alone and root != file else "",
             )
         )
     return tables

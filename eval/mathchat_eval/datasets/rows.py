@@ -25,6 +25,8 @@ class Row:
     values: dict[str, Any]
     place: str
     """The file and the line, for messages."""
+    decimal_commas: bool = False
+    """Whether cells are parted by semicolons, as they are where 0,5 means a half."""
 
     def to_json(self, **added: object) -> str:
         """The row as one line of JSON, with its numbers as they were written and `added` keys."""

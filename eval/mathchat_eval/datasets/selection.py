@@ -107,9 +107,10 @@ def _note_gaps(
     for entry in entries:
         if spec.levels and entry.level is None:
             findings.doubt("Left out by 'levels', as they have no level", entry.place)
-        if (spec.subjects or spec.exclude_subjects) and not entry.subject:
-            fate = "Left out by 'subjects'" if spec.subjects else "Kept by 'exclude_subjects'"
-            findings.doubt(f"{fate}, as they have no subject", entry.place)
+        if spec.subjects and not entry.subject:
+            findings.doubt("Left out by 'subjects', as they have no subject", entry.place)
+    if spec.exclude_subjects and not any(subjects):
+        findings.remark("The problems have no subjects, so 'exclude_subjects' left none out.")
 
 
 def _filters(spec: DatasetSpec) -> str:
