@@ -5,7 +5,8 @@
 PYTHON belongs to a separate environment with `inspect-ai` and `sympy`. MathChat runs every
 conversation, and pays for its start, HTTP, grading, storage and report. The peers run a stratified
 sample and pay for no HTTP, grading or report. They keep no state, so each block is sent after the
-conversation's earlier ones.
+conversation's earlier ones. The cold interpreter is measured twice: importing SymPy for every
+block, as a harness with a fixed prelude does, and importing only what the blocks ask for.
 """
 
 import argparse
@@ -51,9 +52,9 @@ def _sample(rows: list[Row], size: int) -> list[Row]:
     return [ordered[int((index + 0.5) * len(rows) / size)] for index in range(size)]
 
 
-def _cold_seconds(rows: list[Row]) -> float:
-    commands = [[sys.executable, "-c", script] for row in rows for script in _scripts(row)]
-    costs = [measure(command, env=_ONE_THREAD) for command in commands]
+def _cold_seconds(rows: list[Row], prelude: str = "") -> float:
+    scripts = [prelude + script for row in rows for script in _scripts(row)]
+    costs = [measure([sys.executable, "-c", script], env=_ONE_THREAD) for script in scripts]
     return sum(cost.cpu_seconds for cost in costs) / len(rows)
 
 
@@ -79,7 +80,7 @@ def main() -> None:
     parser.add_argument("conversations", type=Path)
     parser.add_argument("replay_server", type=Path)
     parser.add_argument("--inspect-python", type=Path)
-    parser.add_argument("--sample", type=int, default=40, help="conversations for each peer")
+    parser.add_argument("--sample", type=int, default=20, help="conversations for each peer")
     options = parser.parse_args()
     rows = read_rows(options.conversations)
     sample = _sample(rows, options.sample)
@@ -91,7 +92,8 @@ def main() -> None:
 
     print("| | conversations | CPU each, ms | ratio |\n|---|---|---|---|")
     show("mathchat run", len(rows), ours)
-    show("cold interpreter", len(sample), _cold_seconds(sample))
+    show("cold interpreter, SymPy always", len(sample), _cold_seconds(sample, "import sympy\n"))
+    show("cold interpreter, own imports", len(sample), _cold_seconds(sample))
     if options.inspect_python:
         seconds = _inspect_seconds(options.inspect_python.absolute(), sample, len(rows))
         show("Inspect AI, local sandbox", len(sample), seconds)

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import secrets
 import socket
 import subprocess
 import sys
@@ -41,7 +40,7 @@ class ForkServer:
     """
 
     def __init__(self, hidden: Sequence[Path]) -> None:
-        root = Path(tempfile.gettempdir()).resolve() / f"{scratch.PREFIX}{secrets.token_hex(8)}"
+        root = Path(tempfile.gettempdir()).resolve() / f"{scratch.PREFIX}{os.urandom(8).hex()}"
         self.settings = _settings(root, hidden)
         self._numbers = itertools.count()
         self._lock = threading.Lock()
