@@ -1,5 +1,6 @@
 """The real `datasets` library against a hub on loopback."""
 
+import contextlib
 import hashlib
 import io
 import json
@@ -38,6 +39,10 @@ class Hub(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
     def do_GET(self):
         self.server.awake.wait()
         self.rfile.read(int(self.headers.get("Content-Length", 0)))

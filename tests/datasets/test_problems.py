@@ -79,6 +79,13 @@ def test_a_decimal_comma_is_never_taken_silently(load, write):
     assert load(write("a.csv", "problem;answer\nFind all roots.;2,5\n")).info.notes == ()
 
 
+@pytest.mark.parametrize("answer", ["1.23457E+11", "(0.125)"])
+def test_a_number_that_a_spreadsheet_restyled_is_noted(load, write, answer):
+    data = load(write("a.csv", f"problem,answer\nHow much?,{answer}\n"))
+    assert data.problems[0].gold == answer
+    assert data.info.notes[0].endswith("(1): a.csv, line 2.")
+
+
 def test_a_solution_that_disagrees_with_the_answer_is_noted(load, write):
     rows = [
         {"problem": "Halve 1.", "answer": "0.5", "solution": r"$\boxed{\frac12}$"},

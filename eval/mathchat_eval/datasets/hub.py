@@ -106,7 +106,7 @@ def _hub_settings(*, offline: bool) -> Iterator[None]:
 
     import datasets
 
-    settings = {
+    settings: dict[tuple[object, str], object] = {
         (constants, "HF_HUB_OFFLINE"): offline,
         (datasets.config, "HF_HUB_OFFLINE"): offline,
         (constants, "HF_HUB_ETAG_TIMEOUT"): REQUEST_SECONDS,

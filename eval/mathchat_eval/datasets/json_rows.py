@@ -168,7 +168,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def _too_deep(data: object) -> bool:
+def _too_deep(data: Any) -> bool:
     level = [data]
     for _ in range(MAX_DEPTH):
         inner = (it.values() if isinstance(it, dict) else it for it in level)
