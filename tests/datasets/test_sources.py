@@ -36,7 +36,7 @@ def test_every_bundled_name_is_a_source():
         ("{source: math, level: 5}", "Did you mean 'levels'"),
         ("{source: math, levels: hard}", "whole numbers"),
         ("{source: math, limit: 0}", "greater than 0"),
-        ("{source: math, limit: true}", "a number of problems"),
+        ("{source: math, limit: true}", "takes a number"),
         ("{source: math, columns: {problm: q}}", "Did you mean 'problem'"),
     ],
 )

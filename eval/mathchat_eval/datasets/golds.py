@@ -97,6 +97,4 @@ def _is_worked(answer: str) -> bool:
 def _stated_in(solution: str, problem: str) -> str | None:
     if not has_box(solution) and (marked := _GSM8K_ANSWER.search(solution)):
         return marked[1].strip()
-    gold = extract_gold(solution, problem)
-    # Words such as "the answer is" may lead to a box that is empty.
-    return None if gold and _MARKED.search(gold) and not has_box(gold) else gold
+    return extract_gold(solution, problem)

@@ -63,13 +63,6 @@ class DatasetSpec(Options):
             raise ValueError("expected whole numbers, such as [4, 5].")
         return [level for level in levels if level is not None]
 
-    @field_validator("per_subject", "limit", mode="before")
-    @classmethod
-    def _refuse_truth_values(cls, value: object) -> object:
-        if isinstance(value, bool):
-            raise ValueError("expected a number of problems.")
-        return value
-
 
 def _as_list(value: object) -> list[object]:
     if value is None:
