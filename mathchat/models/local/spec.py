@@ -52,7 +52,8 @@ class InProcessSpec(Weights, ModelSpec):
         if not (folder.is_absolute() and folder.is_dir()):
             return self.provider
         files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
-        return f"{self.provider}:{digest([(name, s.st_size, s.st_mtime_ns) for name, s in files])[:12]}"
+        state = digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in files])
+        return f"{self.provider}:{state[:12]}"
 
 
 class LocalSpec(InProcessSpec):

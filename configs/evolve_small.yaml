@@ -1,0 +1,18 @@
+# Self-evolution on a laptop's CPU: mathchat evolve evolve_small
+train: {generated: 96}
+test: {generated: 80}
+policy: HuggingFaceTB/SmolLM2-135M-Instruct
+teacher: {name: HuggingFaceTB/SmolLM2-360M-Instruct, provider: local}
+rounds: 2
+search:
+  prompt: steps_equations
+  demonstrations: 4
+  rollouts: 4
+  candidates: 4
+  max_depth: 2
+  max_tokens: 32
+  temperature: 1
+more_rollouts: [8]
+selection: {whole_solutions: true, margin: 0.5, pairs: 6}
+policy_training: {epochs: 2, learning_rate: 1e-3, batch_problems: 4}
+ppm_training: {epochs: 2, learning_rate: 5e-4, batch_problems: 4}

@@ -1,0 +1,210 @@
+"""The rounds of an evolution: search, select, train the policy, train the PPM, evaluate."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mathchat.config import Options
+from mathchat.errors import InputError
+from mathchat.extras import require
+from mathchat.models.local import LocalSpec
+from mathchat.models.local.weights import Weights
+from mathchat.runtime import Runtime
+from mathchat.search.ppm import PpmReward
+from mathchat.search.ppm_model import ScorerSpec
+from mathchat_eval.evolve.harvest import harvest
+from mathchat_eval.evolve.held_out import score_pairs, verdicts
+from mathchat_eval.evolve.observer import Observer
+from mathchat_eval.evolve.problems import Problems, load_problems
+from mathchat_eval.evolve.recipe import Recipe
+from mathchat_eval.evolve.report import write_report
+from mathchat_eval.evolve.results import Evolution, PairScores, Round, Trained
+from mathchat_eval.evolve.stages import Done, Stages
+from mathchat_eval.evolve.sweeps import Sweeps, search_of
+from mathchat_eval.evolve.training_data import PAIRS_FILE, STEPS_FILE, DataSummary, write_rows
+from mathchat_eval.store import is_run, open_run
+from mathchat_eval.store.lock import locked
+
+
+def evolve(
+    recipe: Recipe, folder: Path, observer: Observer | None = None, *, data_only: bool = False
+) -> Evolution:
+    """Run the stages that `folder` doesn't hold yet, and write its report.
+
+    With `data_only`, stop once the first round's training data is written.
+    """
+    if is_run(folder):
+        raise InputError(f"{folder} holds a sweep. Choose another folder with --out.")
+    if not data_only:
+        require("train", "mathchat evolve")
+    problems = load_problems(recipe, folder / "problems")
+    with locked(folder):
+        loop = _Loop(recipe, problems, folder.resolve(), observer or Observer())
+        try:
+            loop.gather(1) if data_only else loop.run()
+        finally:
+            loop.report()
+    return loop.results
+
+
+class _Loop:
+    """Holds the latest policy and PPM, and all the searches so far."""
+
+    def __init__(self, recipe: Recipe, problems: Problems, root: Path, observer: Observer) -> None:
+        self._recipe, self._problems, self._root, self._observer = recipe, problems, root, observer
+        self._stages = Stages(root, observer.stage)
+        self._sweeps = Sweeps(recipe, root, observer.display)
+        self._searches: list[Done[None]] = []
+        self._policy: Done[Trained] | None = None
+        self._ppm: Done[Trained] | None = None
+        self.results = Evolution(
+            recipe.name,
+            recipe.policy.title,
+            recipe.teacher.title if recipe.teacher else None,
+            recipe.rounds,
+            len(problems.train_ids),
+            problems.test_count,
+            problems.dropped,
+            problems.notes,
+        )
+        observer.begin(self.results)
+
+    def run(self) -> None:
+        # The teacher is checked when its sweep starts, which is before anything is paid for.
+        asyncio.run(_check(self._recipe.policy))
+        self.results.rounds.append(Round(0))
+        baseline = self._evaluate(self.results.rounds[0])
+        for number in range(1, self._recipe.rounds + 1):
+            this, data = self.gather(number)
+            self._train(this, data)
+            evaluation = self._evaluate(this)
+            self._test_ppm(this, baseline, evaluation)
+            self.report()
+        self.results.complete = True
+
+    def report(self) -> None:
+        self.results.seconds = self._stages.seconds
+        self.results.cpu_seconds = self._stages.cpu_seconds
+        if any(this.correct or this.data for this in self.results.rounds):
+            write_report(self.results, self._root / "report")
+
+    def gather(self, number: int) -> tuple[Round, Done[DataSummary]]:
+        """Search, with more rollouts for what stays unsolved, and select from all rounds' trees."""
+        recipe, this = self._recipe, Round(number)
+        self.results.rounds.append(this)
+        unsolved, runs = self._problems.train_ids, []
+        for index, rollouts in enumerate((recipe.search.rollouts, *recipe.more_rollouts), 1):
+            self._searches.append(
+                self._search(f"round-{number}/search-{index}", unsolved, rollouts)
+            )
+            runs.append(open_run(self._searches[-1].folder))
+            found = harvest(runs, recipe.selection)
+            solved = set(found.solved)
+            unsolved = tuple(problem for problem in unsolved if problem not in solved)
+            if not unsolved:
+                break
+        this.solved, this.no_pairs = len(solved), found.why_no_pairs()
+        data = self._stages.run(
+            f"round-{number}/data",
+            DataSummary,
+            self._select,
+            settings=recipe.settings("selection"),
+            after=self._searches,
+            derived=True,
+        )
+        this.data = data.result
+        self._observer.gathered(this)
+        return this, data
+
+    def _search(self, name: str, ids: tuple[str, ...], rollouts: int) -> Done[None]:
+        recipe, trained = self._recipe, self._policy is not None
+        teacher = None if trained else recipe.teacher
+        work = partial(
+            self._sweeps.search,
+            data=self._problems.only(ids),
+            model=teacher or self._model(),
+            search=search_of(recipe, trained=trained).model_copy(update={"rollouts": rollouts}),
+            ppm=self._reward(),
+        )
+        settings = recipe.settings("teacher" if teacher else "policy", "search", "seed")
+        settings |= {"train": (self._problems.train_fingerprint, ids), "more_rollouts": rollouts}
+        after = self._policy, self._ppm
+        return self._stages.run(name, type(None), work, settings=settings, after=after)
+
+    def _select(self, folder: Path) -> DataSummary:
+        # Of pairs that are equally good, the latest policy's come first.
+        runs = [open_run(search.folder) for search in reversed(self._searches)]
+        found = harvest(runs, self._recipe.selection)
+        return write_rows(found, search_of(self._recipe, trained=True), folder)
+
+    def _train(self, this: Round, data: Done[DataSummary]) -> None:
+        if not data.result.steps:
+            raise InputError(f"Round {this.number} solved no training problem. {this.no_pairs}")
+        self._policy = self._fit(this, "policy", self._recipe.policy, data, [data])
+        this.policy = self._policy.result
+        if data.result.pairs:
+            self._ppm = self._fit(this, "ppm", self._model(), data, [data, self._policy])
+            this.ppm = self._ppm.result
+
+    def _fit(
+        self, this: Round, what: str, start: LocalSpec, data: Done[Any], after: list[Done[Any]]
+    ) -> Done[Trained]:
+        recipe, key = self._recipe, f"{what}_training"
+
+        def work(folder: Path) -> Trained:
+            from mathchat_eval.evolve.training import train_policy, train_ppm
+
+            train, file = (train_ppm, PAIRS_FILE) if what == "ppm" else (train_policy, STEPS_FILE)
+            settings, on_step = getattr(recipe, key), self._observer.update
+            return train(start, data.folder / file, folder, settings, recipe.seed, on_step)
+
+        name, settings = f"round-{this.number}/{what}", recipe.settings("policy", key, "seed")
+        return self._stages.run(name, Trained, work, settings=settings, after=after)
+
+    def _evaluate(self, this: Round) -> Done[None]:
+        recipe = self._recipe
+        work = partial(
+            self._sweeps.evaluate,
+            data=self._problems.test,
+            model=self._model(),
+            search=search_of(recipe, trained=self._policy is not None),
+            ppm=self._reward(),
+        )
+        settings = recipe.settings("policy", "search", "evaluation", "seed")
+        settings["test"] = self._problems.test_fingerprint
+        name, after = f"round-{this.number}/evaluation", (self._policy, self._ppm)
+        done = self._stages.run(name, type(None), work, settings=settings, after=after)
+        this.correct = verdicts(done.folder)
+        return done
+
+    def _test_ppm(self, this: Round, *evaluations: Done[None]) -> None:
+        if ppm := self._reward():
+            folders = [evaluation.folder for evaluation in evaluations]
+            this.first_pairs, this.own_pairs = self._stages.run(
+                f"round-{this.number}/ppm-test",
+                list[PairScores],
+                lambda _: score_pairs(ppm, folders, self._recipe.selection),
+                settings=self._recipe.settings("selection"),
+                after=(self._ppm, *evaluations),
+                derived=True,
+            ).result
+
+    def _model(self) -> LocalSpec:
+        base = self._recipe.policy
+        return base.model_copy(update=_saved_in(self._policy.folder)) if self._policy else base
+
+    def _reward(self) -> PpmReward | None:
+        if self._ppm is None:
+            return None
+        loading = self._recipe.policy.model_dump(include=set(Weights.model_fields))
+        return PpmReward(model=ScorerSpec.model_validate(loading | _saved_in(self._ppm.folder)))
+
+
+def _saved_in(folder: Path) -> dict[str, str | None]:
+    return {"name": str(folder), "label": f"{folder.parent.name} {folder.name}", "revision": None}
+
+
+async def _check(options: Options) -> None:
+    async with Runtime() as runtime:
+        await runtime.check(options)

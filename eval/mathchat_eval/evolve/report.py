@@ -1,0 +1,117 @@
+"""An evolution's report: `index.html`, `report.md` and `summary.json`."""
+
+import html
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from markdown_it import MarkdownIt
+
+from mathchat_eval.evolve.results import ARMS, Evolution
+from mathchat_eval.evolve.summary import Gain, RoundSummary, gains, summarise
+from mathchat_eval.evolve.tables import tables_of
+from mathchat_eval.report import words
+from mathchat_eval.report.caveats import Caveat
+from mathchat_eval.report.charts import Estimate, interval_chart
+from mathchat_eval.report.document import Document, Figure, Section
+from mathchat_eval.report.finding import Finding
+from mathchat_eval.report.formats.markdown import to_markdown
+from mathchat_eval.stats import ALPHA, Interval
+
+
+def write_report(evolution: Evolution, folder: Path) -> None:
+    """Write what has been measured so far."""
+    document = document_of(evolution)
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    markdown = to_markdown(document)
+    page = Template(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown)
+    summary = asdict(evolution) | {
+        "rounds": [asdict(this) for this in _summaries(evolution)],
+        "gains": [asdict(gain) for gain in gains(evolution)],
+    }
+    texts = {f"figures/{f.name}.svg": f.svg for part in document.sections for f in part.figures}
+    texts["report.md"] = markdown
+    texts["index.html"] = page.substitute(title=html.escape(evolution.name), body=body)
+    texts["summary.json"] = json.dumps(summary, indent=1) + "\n"
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def document_of(evolution: Evolution) -> Document:
+    """The report's content."""
+    rounds, changes = _summaries(evolution), gains(evolution)
+    sections = [
+        Section(table.title, figures=_chart(rounds) if index == 0 else (), tables=[table])
+        for index, table in enumerate(tables_of(rounds, changes))
+    ]
+    facts = [
+        f"policy {evolution.policy}",
+        *([f"first round searched by {evolution.teacher}"] if evolution.teacher else []),
+        words.count(evolution.train_problems, "training problem"),
+        words.count(evolution.test_problems, "held-out problem"),
+        f"{evolution.seconds / 60:.1f} minutes ({evolution.cpu_seconds / 60:.1f} of CPU)",
+    ]
+    caveats = list(_caveats(evolution, rounds))
+    return Document(evolution.name, facts, _finding(rounds, changes), caveats, sections)
+
+
+def _summaries(evolution: Evolution) -> list[RoundSummary]:
+    return [summarise(this, evolution.train_problems) for this in evolution.rounds]
+
+
+def _finding(rounds: list[RoundSummary], changes: list[Gain]) -> Finding:
+    """Always the last round's, since picking the best one would flatter it."""
+    if not changes:
+        return Finding("No trained policy has been evaluated yet.")
+    by_number = {this.round: this for this in rounds}
+    sentences = []
+    for gain in (gain for gain in changes if gain.round == changes[-1].round):
+        now = words.percent(by_number[gain.round].accuracy[gain.arm].accuracy)
+        before = words.percent(by_number[0].accuracy[gain.against].accuracy)
+        verdict = "a gain" if gain.gain > 0 else "a loss"
+        verdict = verdict if gain.p_holm < ALPHA else "no clear change"
+        untrained = "" if gain.against == gain.arm else f" for {gain.against} without one"
+        sentences.append(
+            f"{gain.arm[0].upper()}{gain.arm[1:]}: {now} after round {gain.round}, against "
+            f"{before}{untrained} before training, which is {verdict}."
+        )
+    return Finding(sentences[0], tuple(sentences[1:]))
+
+
+def _caveats(evolution: Evolution, rounds: list[RoundSummary]) -> Iterator[Caveat]:
+    if not evolution.complete:
+        planned = words.count(evolution.planned_rounds, "round")
+        yield Caveat("Incomplete", f"The recipe has {planned}, and not every stage has run.")
+    for this in rounds:
+        if this.no_pairs:
+            kept = this.data and this.data.pairs
+            effect = "Its PPM learns from earlier rounds' pairs." if kept else "It has no PPM."
+            yield Caveat(f"Round {this.round} found no pairs", f"{this.no_pairs} {effect}")
+        for what, losses in (("policy", this.policy_loss), ("PPM", this.ppm_loss)):
+            if losses and losses.too_long:
+                left_out = words.count(losses.too_long, "example")
+                text = f"Round {this.round}'s {what} was trained without {left_out}."
+                yield Caveat("Over max_length", text, serious=False)
+    if evolution.dropped:
+        dropped = words.count(len(evolution.dropped), "training problem")
+        text = f"Dropped for having the text of a held-out problem: {dropped}."
+        yield Caveat("Overlap", text, serious=False)
+    for note in evolution.notes:
+        yield Caveat("Data", note, serious=False)
+
+
+def _chart(rounds: list[RoundSummary]) -> list[Figure]:
+    rows = [
+        Estimate(f"{arm}, round {this.round}", colour, it.accuracy, Interval(it.ci_low, it.ci_high))
+        for colour, arm in enumerate(ARMS)
+        for this in rounds
+        if (it := this.accuracy.get(arm))
+    ]
+    if not rows:
+        return []
+    svg = interval_chart(rows, "Held-out accuracy", "share")
+    return [Figure("accuracy", "Accuracy by round", svg, "The lines are 95% intervals.")]

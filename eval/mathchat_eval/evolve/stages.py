@@ -1,0 +1,117 @@
+"""Stages that are made once, each in a folder of its own, so that a stop resumes where it was."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from mathchat.errors import InputError
+from mathchat.journal import digest
+
+_T = TypeVar("_T")
+_FILE = "stage.json"
+_AFTER = "earlier stages"
+
+
+@dataclass(frozen=True)
+class Done(Generic[_T]):
+    """A finished stage. `stamp` changes whenever what it made does."""
+
+    folder: Path
+    stamp: str
+    result: _T
+
+
+class _Record(BaseModel):
+    inputs: dict[str, str]
+    stamp: str | None = None
+    result: Any = None
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+
+
+class Stages:
+    """Runs the stages that a folder doesn't hold yet, and adds up the time that all have taken."""
+
+    def __init__(self, folder: Path, announce: Callable[[str, bool], None]) -> None:
+        self.seconds = self.cpu_seconds = 0.0
+        self._folder = folder
+        self._announce = announce
+
+    def run(
+        self,
+        name: str,
+        kind: type[_T],
+        work: Callable[[Path], _T],
+        *,
+        settings: Mapping[str, object],
+        after: Sequence[Done[Any] | None] = (),
+        derived: bool = False,
+    ) -> Done[_T]:
+        """The stage's result, stored or else made by `work` in the stage's folder.
+
+        Costly work that was made from other inputs is refused, never mixed in or thrown away.
+        A `derived` stage is cheap and gives the same for the same inputs, so it is made again.
+        """
+        folder, codec = self._folder / name, TypeAdapter(kind)
+        inputs = {f"'{key}'": digest(value) for key, value in settings.items()}
+        inputs[_AFTER] = digest([stage.stamp for stage in after if stage])
+        record = _read(folder) or _Record(inputs=inputs)
+        changed = [key for key in inputs if record.inputs.get(key) != inputs[key]]
+        # An unfinished stage holds at most a sweep, which checks its own settings.
+        if changed and not derived and (record.stamp or _AFTER in changed):
+            raise InputError(
+                f"{folder} was made with different {' and '.join(changed)}. Change that back, "
+                "delete this folder to have it made again, or start afresh with another --out."
+            )
+        if changed:
+            record = record.model_copy(update={"inputs": inputs, "stamp": None})
+        self._announce(name, record.stamp is not None)
+        try:
+            if record.stamp is None:
+                record.result = codec.dump_python(_timed(work, folder, record), mode="json")
+                record.stamp = digest(inputs) if derived else uuid.uuid4().hex
+                _write(folder, record)
+        finally:
+            self.seconds += record.seconds
+            self.cpu_seconds += record.cpu_seconds
+        return Done(folder, record.stamp, codec.validate_python(record.result))
+
+
+def _timed(work: Callable[[Path], _T], folder: Path, record: _Record) -> _T:
+    _write(folder, record)
+    began, cpu = time.monotonic(), _cpu_seconds()
+    try:
+        return work(folder)
+    finally:
+        record.seconds += time.monotonic() - began
+        record.cpu_seconds += _cpu_seconds() - cpu
+        _write(folder, record)
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
+def _read(folder: Path) -> _Record | None:
+    try:
+        return _Record.model_validate_json((folder / _FILE).read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError:
+        raise InputError(
+            f"{folder / _FILE} is damaged. Delete it to have this stage made again."
+        ) from None
+
+
+def _write(folder: Path, record: _Record) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{_FILE}.part"
+    draft.write_text(record.model_dump_json(indent=1), encoding="utf-8")
+    draft.replace(folder / _FILE)

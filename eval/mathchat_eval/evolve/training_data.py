@@ -1,0 +1,125 @@
+"""Training data as JSON Lines, in TRL's conversational formats."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mathchat.errors import InputError
+from mathchat.models import Message
+from mathchat.search import Policy, policy_messages
+from mathchat.search.ppm import PpmPrompt
+from mathchat_eval.evolve.harvest import Harvest, Lesson, harvest
+from mathchat_eval.evolve.problems import refuse_test_split
+from mathchat_eval.evolve.selection import Selection
+from mathchat_eval.store import Run, open_run
+
+STEPS_FILE = "sft.jsonl"
+PAIRS_FILE = "pairs.jsonl"
+
+
+@dataclass(frozen=True)
+class StepRow:
+    """A prompt-completion row: what search sends, and the step that should follow."""
+
+    problem_id: str
+    prompt: tuple[Message, ...]
+    completion: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class PairRow:
+    """A preference row: the problem, and two solutions so far."""
+
+    problem_id: str
+    prompt: tuple[Message, ...]
+    chosen: tuple[Message, ...]
+    rejected: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    """What was written. `no_pairs` says why there are none, and what to change."""
+
+    problems: int
+    solved: int
+    trajectories: int
+    steps: int
+    pairs: int
+    no_pairs: str | None
+
+
+def write_training_data(
+    runs: Sequence[Path], folder: Path, selection: Selection | None = None
+) -> DataSummary:
+    """Select from the trees of stored runs, and write `sft.jsonl` and `pairs.jsonl`."""
+    opened = [open_run(run) for run in runs]
+    for run in opened:
+        refuse_test_split(run.manifest.data, str(run.folder))
+    policy = _policy_of(opened)
+    return write_rows(harvest(opened, selection or Selection()), policy, folder)
+
+
+def write_rows(found: Harvest, policy: Policy, folder: Path) -> DataSummary:
+    """Write both files. The steps' prompts are those that a search with `policy` sends."""
+    lessons, layout = found.lessons, PpmPrompt.standard()
+    steps = (row for lesson in lessons for row in _step_rows(lesson, policy))
+    pairs = (row for lesson in lessons for row in _pair_rows(lesson, layout))
+    return DataSummary(
+        problems=len(lessons),
+        solved=len(found.solved),
+        trajectories=sum(len(lesson.trajectories) for lesson in lessons),
+        steps=_write(folder / STEPS_FILE, steps),
+        pairs=_write(folder / PAIRS_FILE, pairs),
+        no_pairs=found.why_no_pairs(),
+    )
+
+
+def _step_rows(lesson: Lesson, policy: Policy) -> Iterator[StepRow]:
+    paths = (path[: end + 1] for path in lesson.trajectories for end in range(len(path)))
+    for *before, step in dict.fromkeys(paths):
+        prompt = policy_messages(policy, lesson.question, before)
+        yield StepRow(lesson.problem.id, tuple(prompt), (Message("assistant", step.text),))
+
+
+def _pair_rows(lesson: Lesson, layout: PpmPrompt) -> Iterator[PairRow]:
+    for pair in lesson.pairs:
+        *prompt, chosen = layout.messages(lesson.question, pair.chosen)
+        rejected = layout.messages(lesson.question, pair.rejected)[-1]
+        yield PairRow(lesson.problem.id, tuple(prompt), (chosen,), (rejected,))
+
+
+def _write(path: Path, rows: Iterable[StepRow | PairRow]) -> int:
+    count = 0
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", encoding="utf-8") as file:
+            for row in rows:
+                file.write(json.dumps(vars(row), default=_turn) + "\n")
+                count += 1
+    except OSError as error:
+        raise InputError(f"{path}: can't write it ({error.strerror}). Check the folder.") from None
+    return count
+
+
+def _turn(message: Message) -> dict[str, str]:
+    return {"role": message.role, "content": message.content}
+
+
+def _policy_of(runs: Sequence[Run]) -> Policy:
+    """The runs' prompt without its demonstrations, which a trained model no longer needs."""
+    methods = [options for run in runs for options in run.manifest.methods.values()]
+    policies = {
+        Policy.model_validate({key: options[key] for key in ("prompt", "max_depth")})
+        for options in methods
+        if Policy.model_fields.keys() <= options.keys()
+    }
+    where = ", ".join(str(run.folder) for run in runs)
+    if not policies:
+        raise InputError(f"{where}: there are no search trees here. Run mcts or beam first.")
+    if len(policies) > 1:
+        raise InputError(
+            f"{where}: the searches differ in their prompt or max_depth, so it is unclear what "
+            "the model will be sent. Give runs that agree on both."
+        )
+    return policies.pop()
