@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from mathchat import extras
 from mathchat.answers import gold_fault, grade, grade_answer
 from mathchat.config import Options
 from mathchat.context import Context
@@ -55,7 +54,8 @@ class ServerConfig(Options):
     tools: tuple[AnyTool, ...] = Field(default_factory=default_tools)
     model: AnyModel | None = None
     """The model that writes the decomposer's plans."""
-    limits: Limits = Limits()
+    timeout: float = Field(default=Limits().cpu_seconds, gt=0, le=3600)
+    """CPU seconds a block of Python."""
 
 
 async def serve(config: ServerConfig) -> None:
@@ -63,13 +63,12 @@ async def serve(config: ServerConfig) -> None:
 
     Nothing is checked or loaded first, since hosts wait only seconds for a server to start.
     """
-    extras.require("mcp", "mathchat mcp")
     from mcp.server.stdio import stdio_server
 
     tools: Sequence[Tool] = (*config.tools, *tool_list(f"{__name__}:check_answer"))
     async with Runtime() as runtime:
         context = Context(runtime, config.model or NoModel())
-        async with open_toolbox(tools, context, config.limits) as toolbox:
+        async with open_toolbox(tools, context, Limits(cpu_seconds=config.timeout)) as toolbox:
             server = _server_for(toolbox)
             async with stdio_server() as (reading, writing):
                 await server.run(reading, writing, server.create_initialization_options())

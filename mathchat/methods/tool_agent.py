@@ -7,10 +7,10 @@ from pydantic import Field
 
 from mathchat.attempt import Attempt, Question
 from mathchat.context import Context
-from mathchat.methods.base import Method, conclude, open_with
+from mathchat.methods.base import conclude, open_with
+from mathchat.methods.sandboxed import RunsCode
 from mathchat.models.types import Message, ToolCall
 from mathchat.runtime import Runtime
-from mathchat.sandbox import Limits
 from mathchat.tools import AnyTool, ToolboxPrompt, ToolResult, open_toolbox, tool_list
 from mathchat.tools.arguments import from_json
 from mathchat.tools.base import ArgumentError, NoModel
@@ -34,7 +34,7 @@ class ToolAgentPrompt(ToolboxPrompt):
     too_many_calls: str
 
 
-class ToolAgent(Method):
+class ToolAgent(RunsCode):
     """Let the model call tools natively, then explain: the idea, the steps, a boxed result."""
 
     prompt: ToolAgentPrompt = Field(default_factory=ToolAgentPrompt.standard)
@@ -45,7 +45,6 @@ class ToolAgent(Method):
     max_calls: int = Field(default=16, gt=0)
     """How many of one turn's calls are run."""
     max_output_chars: int = Field(default=4000, gt=0)
-    limits: Limits = Limits()
 
     async def check(self, runtime: Runtime) -> None:
         """Opening the toolbox refuses two tools of one name."""

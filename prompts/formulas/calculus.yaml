@@ -2,27 +2,43 @@
   topic: Calculus
   formula: 'f''(x) = \lim_{h \to 0} \frac{f(x + h) - f(x)}{h}'
   description: The instantaneous rate of change, as the limit of a difference quotient.
-  also: [differentiating from first principles, 导数的定义，瞬时变化率]
+  also:
+    - differentiating from first principles
+    - Use a limit to find the slope of a function at a point
+    - 导数的定义，瞬时变化率
+    - 用极限求函数在一点的导数
 - name: Power rule
   topic: Calculus
   formula: '\frac{d}{dx} x^n = n x^{n - 1}'
   description: Differentiates a power of the variable, and so any polynomial.
-  also: [幂函数求导]
+  also:
+    - Find the derivative of a polynomial, or of x to some power
+    - 幂函数求导
+    - 多项式的导数怎么求
 - name: Product rule
   topic: Calculus
   formula: '\frac{d}{dx} (f(x) g(x)) = f''(x) g(x) + f(x) g''(x)'
   description: Differentiates two functions that are multiplied together.
-  also: [乘积的求导法则]
+  also:
+    - Find the derivative of one expression times another
+    - 乘积的求导法则
+    - 两个函数相乘怎样求导
 - name: Quotient rule
   topic: Calculus
   formula: '\frac{d}{dx} \frac{f(x)}{g(x)} = \frac{f''(x) g(x) - f(x) g''(x)}{g(x)^2}'
   description: Differentiates one function divided by another.
-  also: [商的求导法则]
+  also:
+    - Find the derivative of a fraction or a rational function
+    - 商的求导法则
+    - 分式函数怎样求导
 - name: Chain rule
   topic: Calculus
   formula: '\frac{d}{dx} f(g(x)) = f''(g(x)) g''(x)'
   description: Differentiates a composite function, one function inside another.
-  also: [复合函数求导，链式法则]
+  also:
+    - Find the derivative of a function of a function, with an inner and an outer part
+    - 复合函数求导，链式法则
+    - 函数里面套着函数怎样求导
 - name: Derivatives of trigonometric functions
   topic: Calculus
   formula:
@@ -31,7 +47,10 @@
     - '\frac{d}{dx} \tan x = \sec^2 x'
     - '\frac{d}{dx} \arctan x = \frac{1}{1 + x^2}'
   description: Differentiates sine, cosine, tangent and arctangent.
-  also: [三角函数的导数]
+  also:
+    - What is the derivative of sin, cos or tan?
+    - 三角函数的导数
+    - 正弦、余弦、正切求导
 - name: Derivatives of exponentials and logarithms
   topic: Calculus
   formula:
@@ -39,42 +58,65 @@
     - '\frac{d}{dx} \ln x = \frac{1}{x}'
   where: a, x > 0
   description: Differentiates exponential functions and the natural logarithm.
-  also: [指数函数与对数函数的导数]
+  also:
+    - What is the derivative of e to the x, or of ln x?
+    - 指数函数与对数函数的导数
+    - e 的 x 次方和 ln x 求导
 - name: Tangent line
   topic: Calculus
   formula: y = f(a) + f'(a)(x - a)
   description: The line that touches a curve at a point, which is also its linear approximation.
-  also: [曲线的切线方程]
+  also:
+    - Find the equation of the tangent to a graph at a given x
+    - 曲线的切线方程
+    - 求函数图像在某点处的切线
 - name: Critical points
   topic: Calculus
   formula: f'(c) = 0
   where: a minimum if f''(c) > 0, and a maximum if f''(c) < 0
   description: A smooth function's local maxima and minima lie where its derivative vanishes.
-  also: ['optimisation, turning points and the second derivative test', 用导数求函数的极值]
+  also:
+    - optimisation, turning points and the second derivative test
+    - Where does a cubic or other curve have its peaks and valleys?
+    - 用导数求函数的极值
+    - 函数在哪里取得极大值或极小值
 - name: Mean value theorem
   topic: Calculus
   formula: 'f''(c) = \frac{f(b) - f(a)}{b - a}'
   where: for some c between a and b
   description: Somewhere on an interval, the instantaneous rate of change equals the average rate.
-  also: [拉格朗日中值定理]
+  also:
+    - Is there a point where the tangent is parallel to the secant?
+    - 拉格朗日中值定理
+    - 罗尔定理，存在一点的导数等于平均变化率
 - name: L'Hôpital's rule
   topic: Calculus
   formula: '\lim_{x \to a} \frac{f(x)}{g(x)} = \lim_{x \to a} \frac{f''(x)}{g''(x)}'
   where: both tend to 0 or both to infinity, and the second limit exists
   description: Evaluates an indeterminate limit, such as zero over zero, by differentiating top and bottom.
-  also: [洛必达法则：未定式的极限]
+  also:
+    - The numerator and the denominator both approach zero or infinity. What is the limit?
+    - 洛必达法则：未定式的极限
+    - 分子分母同时趋于零或无穷
 - name: Standard limits
   topic: Calculus
   formula:
     - '\lim_{x \to 0} \frac{\sin x}{x} = 1'
     - '\lim_{n \to \infty} \left(1 + \frac{a}{n}\right)^n = e^a'
   description: The limit of a small angle's sine over the angle, and the limit that defines the exponential.
-  also: [continuous compounding, 两个重要极限]
+  also:
+    - continuous compounding
+    - What does sin x over x approach near zero?
+    - 两个重要极限
+    - sin x 除以 x 的极限，自然常数 e 的定义
 - name: Fundamental theorem of calculus
   topic: Calculus
   formula: '\int_a^b f''(x) \, dx = f(b) - f(a)'
   description: Evaluates a definite integral, the area under a curve, from an antiderivative.
-  also: [牛顿-莱布尼茨公式：计算定积分]
+  also:
+    - Integrate a function between two limits
+    - 牛顿-莱布尼茨公式：计算定积分
+    - 由原函数求曲线下方的面积
 - name: Basic antiderivatives
   topic: Calculus
   formula:
@@ -84,39 +126,61 @@
     - '\int \cos x \, dx = \sin x + C'
   where: n is not -1; x > 0 for the logarithm
   description: The indefinite integrals of powers, the reciprocal, the exponential and cosine.
-  also: [基本积分公式，不定积分，原函数]
+  also:
+    - Which function has a given power or polynomial as its derivative?
+    - 基本积分公式，不定积分，原函数
+    - 求幂函数的积分
 - name: Integration by parts
   topic: Calculus
   formula: '\int f(x) g''(x) \, dx = f(x) g(x) - \int f''(x) g(x) \, dx'
   description: Integrates a product, such as a polynomial times an exponential or a logarithm.
-  also: [分部积分法]
+  also:
+    - Find the integral or antiderivative of x times sin x, ln x or an exponential
+    - 分部积分法
+    - 两个函数乘积的不定积分
 - name: Integration by substitution
   topic: Calculus
   formula: '\int f''(g(x)) g''(x) \, dx = f(g(x)) + C'
   description: Integrates by a change of variable, when an inner function's derivative is a factor.
-  also: [换元积分法]
+  also:
+    - Use u-substitution to undo the chain rule in an integral
+    - 换元积分法
+    - 凑微分，变量代换求积分
 - name: Area between curves
   topic: Calculus
   formula: 'K = \int_a^b (f(x) - g(x)) \, dx'
   where: f is above g
   description: The area of the region enclosed by two graphs.
-  also: [两条曲线围成的面积]
+  also:
+    - How large is the region bounded by a parabola and a line?
+    - 两条曲线围成的面积
+    - 抛物线与直线之间区域的大小
 - name: Volume of revolution
   topic: Calculus
   formula: 'V = \pi \int_a^b f(x)^2 \, dx'
   where: about the x-axis
   description: The volume of the solid swept out when a region is rotated about an axis.
-  also: [disc method, 旋转体的体积]
+  also:
+    - disc method
+    - A curve is revolved around the x-axis. How big is the solid?
+    - 旋转体的体积
+    - 曲线绕坐标轴转一周所得立体
 - name: Length of a curve
   topic: Calculus
   formula: 'L = \int_a^b \sqrt{1 + f''(x)^2} \, dx'
   description: The arc length of a function's graph.
-  also: [曲线的弧长]
+  also:
+    - How long is the path along a graph between two values of x?
+    - 曲线的弧长
+    - 用积分求一段曲线有多长
 - name: Average value of a function
   topic: Calculus
   formula: 'm = \frac{1}{b - a} \int_a^b f(x) \, dx'
   description: The mean height of a graph over an interval.
-  also: [函数在区间上的平均值]
+  also:
+    - What is the mean of a continuously changing quantity over a period?
+    - 函数在区间上的平均值
+    - 连续变化的量的平均值，积分中值
 - name: Taylor series
   topic: Calculus
   formula:
@@ -124,16 +188,27 @@
     - 'e^x = \sum_{k=0}^{\infty} \frac{x^k}{k!}'
   where: where the series converges to f
   description: Expands a function as a power series, to approximate it by a polynomial near a point.
-  also: [Maclaurin series, 泰勒展开式]
+  also:
+    - Maclaurin series
+    - Find a polynomial of some degree that is close to sin, cos or the exponential near zero
+    - 泰勒展开式
+    - 用多项式近似一个函数，麦克劳林级数
 - name: Ratio test
   topic: Calculus
   formula: 'L = \lim_{n \to \infty} \left\lvert \frac{a_{n+1}}{a_n} \right\rvert'
   where: it converges if L < 1, and diverges if L > 1
   description: Decides whether an infinite series converges by comparing successive terms.
-  also: [radius of convergence, 比值判别法：级数的敛散性]
+  also:
+    - radius of convergence
+    - Is a series with factorials or powers convergent or divergent?
+    - 比值判别法：级数的敛散性
+    - 判断无穷级数收敛还是发散
 - name: Newton's method
   topic: Calculus
   formula: 'b = a - \frac{f(a)}{f''(a)}'
   where: b is the next guess after a
   description: Improves a guess at a root numerically by following the tangent.
-  also: [牛顿迭代法求近似根]
+  also:
+    - Approximate a zero of a function by iteration
+    - 牛顿迭代法求近似根
+    - 用切线一步步逼近方程的解

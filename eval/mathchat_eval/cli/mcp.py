@@ -8,7 +8,7 @@ import typer
 
 def mcp(
     config: Annotated[
-        Path | None, typer.Argument(help="A YAML file with 'tools', 'model' or 'limits'.")
+        Path | None, typer.Argument(help="A YAML file with 'tools', 'model' or 'timeout'.")
     ] = None,
     tool: Annotated[
         list[str] | None,

@@ -36,7 +36,8 @@ class CalculatorPrompt(Prompt):
 class Calculator(Tool):
     """Algebra, calculus and matrices by SymPy. Each query has a fresh sandbox session."""
 
-    limits: Limits = Limits(cpu_seconds=10)
+    timeout: float = Field(default=10, gt=0, le=3600)
+    """CPU seconds a query."""
     prompt: CalculatorPrompt = Field(default_factory=CalculatorPrompt.standard)
 
     async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
@@ -63,7 +64,7 @@ class Calculator(Tool):
         code = (
             f"{loader_code()}from {PACKAGE}.operations import answer\nprint(answer(*{request!r}))"
         )
-        session = runtime.sandbox.session(0, self.limits)
+        session = runtime.sandbox.session(0, Limits(cpu_seconds=self.timeout))
         try:
             execution = await session.run(code)
         finally:

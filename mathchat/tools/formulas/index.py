@@ -13,7 +13,7 @@ from mathchat.tools.formulas.vector_cache import vectors_of
 
 MAX_QUERY_CHARS = 2000
 # What a keyword score adds to a cosine. Small models blur terms such as "median" and "mean".
-_KEYWORD_WEIGHT = 0.03
+_KEYWORD_WEIGHT = 0.08
 _MARKUP = re.compile(
     r"\[asy\].*?\[/asy\]|\\(?:[dt]?frac|left|right|text\w*|math\w+|cdots?|ldots|dots)\b|[$\\{}]",
     re.DOTALL,

@@ -46,9 +46,9 @@ def solve(statements: Statements, unknowns: list[Value] | None = None) -> Solved
     algebraic = all(equation.is_rational_function(*unknowns) for equation in equations)
     conditions += [sp.Ne(d, 0, evaluate=False) for d in statements.divisors if d.has(*unknowns)]
     conditions += _real_domain(sp.Tuple(*equations), unknowns)
-    if len(free) == 1 and unknowns == free and not (equations and algebraic):
-        if solved := _over_the_reals(equations, conditions, unknowns[0]):
-            return solved
+    is_real = len(free) == 1 and unknowns == free and not (equations and algebraic)
+    if is_real and (solved := _over_the_reals(equations, conditions, unknowns[0])):
+        return solved
     if not equations:
         raise ReadError("only inequalities in one unknown that SymPy can solve are supported")
     return _by_elimination(equations, conditions, unknowns, algebraic)
@@ -129,11 +129,11 @@ def _polynomial(equations: list[Value], unknowns: list[Value]) -> _Found:
     basis = sp.groebner([sp.numer(sp.together(e)) for e in equations], *unknowns, order="lex")
     *others, last = basis.exprs
     *earlier, x = unknowns
-    if last.free_symbols == {x} and basis.domain in (sp.ZZ, sp.QQ) and _is_hard(last):
-        if len(others) == len(earlier) and all(_isolates(e, earlier) for e in others):
-            rules = sp.solve(others, earlier, dict=True) if others else [{}]
-            roots = dict.fromkeys(sp.Poly(last, x).all_roots())
-            return [{**{y: v.subs(x, r) for y, v in rules[0].items()}, x: r} for r in roots], ()
+    is_hard = last.free_symbols == {x} and basis.domain in (sp.ZZ, sp.QQ) and _is_hard(last)
+    if is_hard and len(others) == len(earlier) and all(_isolates(e, earlier) for e in others):
+        (rules,) = sp.solve(others, earlier, dict=True) if others else [{}]
+        roots = dict.fromkeys(sp.Poly(last, x).all_roots())
+        return [{**{y: v.subs(x, r) for y, v in rules.items()}, x: r} for r in roots], ()
     found = _candidates(equations, unknowns)
     factors = (factor for part in basis.exprs for factor, _ in sp.factor_list(part)[1])
     doubtful = any(max(sp.Poly(f, *unknowns).degree_list()) > _BY_RADICALS for f in factors)

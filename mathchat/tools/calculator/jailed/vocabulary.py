@@ -25,9 +25,9 @@ def only_variable(value: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     """As at school, an odd root of a negative number is real."""
-    if getattr(exponent, "is_Rational", False) and exponent.q % 2 and exponent.q > 1:
-        if getattr(base, "is_negative", False):
-            return (-1) ** exponent.p * (-base) ** exponent
+    is_odd_root = getattr(exponent, "is_Rational", False) and exponent.q % 2 and exponent.q > 1
+    if is_odd_root and getattr(base, "is_negative", False):
+        return sp.S.NegativeOne**exponent.p * (-base) ** exponent
     return base**exponent
 
 

@@ -1,0 +1,13 @@
+# Native tool calls on DeepSeek, beside the same model with no tools. Needs DEEPSEEK_API_KEY.
+name: deepseek
+dataset:
+  source: sample
+models:
+  - {preset: deepseek, name: deepseek-chat, temperature: 0}
+methods:
+  - vanilla
+  - tool_agent
+  - label: tool_agent-python
+    kind: tool_agent
+    tools: [step_decomposer, formula_lookup, calculator, python]
+budget: {tokens: 2000000}
