@@ -51,7 +51,8 @@ GRADERS: dict[str, Callable[[Pair], bool]] = {"mathchat": ours, "math-verify": t
 
 def rows(path: Path) -> list[dict[str, Any]]:
     """The objects of a JSONL file."""
-    return [json.loads(line) for line in read_text(path).split("\n") if line.strip()]
+    lines = read_text(path, max_megabytes=200).split("\n")
+    return [json.loads(line) for line in lines if line.strip()]
 
 
 def gold_of(row: dict[str, Any]) -> str:

@@ -19,16 +19,22 @@ _ASKS = re.compile(
 )
 _MATH = r"\$\$[^$]+\$\$|(?<!\\)\$[^$]+\$|\\\[.+?\\\]|\\\(.+?\\\)"
 _SUBJECT = re.compile(
-    r"(?:find|compute|calculate|evaluate|determine|simplify|expand|express|convert|write|what is"
-    r"|solve for|values? of|denominator of)(?: the (?:following|expression|fraction|product))*:? ?"
+    r"\b(?:find|compute|calculate|evaluate|determine|simplify|expand|express|convert|write|what is"
+    r"|solve for|denominator of)(?: the (?:following|expression|fraction|product))*"
+    r"(?:(?: \w+){0,3} value(?:s|\(s\))? (?:of|for))?:? ?(?! ?an? [a-z]{3})"
     rf"(?:({_MATH})|((?:[^\sa-z]|(?<![a-z])[a-z](?![a-z])|sqrt|sin|cos|tan| )++))"
     r"(?! ?(?:of|times|percent|more|less|plus|minus|divided|multiplied)\b)",
     re.IGNORECASE,
 )
 _BASE = r"base[- ]*\$?\{?(\w+)|(binary|ternary|octal|hexadecimal)"
 _NAMED_BASES = {"binary": 2, "ternary": 3, "octal": 8, "hexadecimal": 16, **NUMBER_WORDS}
-_TREND = r"(?:in|de)creasing|(?:a|de)scending|alphabetical|chronological|numerical|that|this"
-_EXTREME = r"least|smallest|lowest|greatest|largest|highest|biggest|shortest|longest"
+_EXTREME = r"(least|smallest|lowest|greatest|largest|highest|biggest|shortest|longest)"
+_ORDER = (
+    r"\bin ((in|de)creasing|(a|de)scending|alphabetical|chronological|numerical) order"
+    rf"|\b{_EXTREME} to (the )?{_EXTREME}|\b({_EXTREME}|smaller|larger)( \w+)? first"
+    r"|\bin order\b(?! to| for)|\bordered list|\brespectively\W*($|\?)"
+    r"|\b(list|enter|give|write)\b[^.]*\bin th(at|is) order"
+)
 
 
 class Asked:
@@ -70,10 +76,7 @@ class Asked:
     @cached_property
     def wants_order(self) -> bool:
         """Whether a list's order matters."""
-        return self.says(
-            rf"\bin ({_TREND}) order|\b({_EXTREME}) to (the )?({_EXTREME})|\bin order\b(?! to| for)"
-            rf"|\brespectively\W*($|\?)|\b({_EXTREME}|smaller|larger)( \w+)? first|\bordered list"
-        ) and not self.says(r"\b(any|either) order")
+        return self.says(_ORDER) and not self.says(r"\b(any|either) order")
 
     @cached_property
     def wants_point(self) -> bool:

@@ -17,7 +17,7 @@ def read_number(text: str) -> Fraction:
     """The value of `12`, `0.5`, `2.5e-07` or the repeating `0.1(6)`."""
     if "(" in text:
         head, block = text.rstrip(")").split("(")
-        scale = 10 ** len(head.partition(".")[2]) * (10 ** len(block) - 1)
+        scale: int = 10 ** len(head.partition(".")[2]) * (10 ** len(block) - 1)
         return read_number("0" + head) + read_number(block) / scale
     exponent = text.lower().partition("e")[2]
     if len(exponent) > 8 or abs(int(exponent or 0)) > MAX_BITS // 4:

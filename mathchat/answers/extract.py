@@ -21,7 +21,11 @@ _RIVAL_AFTER = re.compile(
     r"|(?:\$|\\\()?(-?\d+(?:[./]\d+)?)(?:\$|\\\))?\)?\.?\s*$)"
 )
 _NEXT_PART = re.compile(r"\b(?:the )?(?:other|another|second|third|fourth|last)(?: \w+)? is\b")
-_CONDITIONAL = re.compile(r"^\s*(?:if|when|assuming)\b[^.]*(?=\bor\s*$)")
+# "or" at either end of the words between two boxes, within one sentence, or "could also be"
+_RIVAL_GAP = re.compile(
+    r"[\s,(]*or\b(?! rather)[^.]*|[^.]*\bor[\s,]*|.*\b(?:could|might|may) also be\s*", re.DOTALL
+)
+_APPROXIMATELY = re.compile(r"approx|≈|\babout\b|\bdecimal")
 _OR = " \\text{ or } "
 _ALTERNATIVELY = " \\text{ or alternatively } "
 _ALSO_ACCEPTED = re.compile(r"[$.,\s]*(?:is|was) also (?:an )?accept")
@@ -83,8 +87,10 @@ def _last_run(text: str, boxes: list[Box], problem: str) -> str | None:
     """Join the last box with those that stand next to it; None if they hedge."""
     asked = asked_by(problem)
     first = len(boxes) - 1
-    if _MARKUP.sub("", text[boxes[-2].end : boxes[-1].start]).strip() in ("\\approx", "≈"):
-        return f"{boxes[-2].content} \\approx {boxes[-1].content}"
+    exact, last = (box.content or "" for box in boxes[-2:])
+    approximates = _APPROXIMATELY.search(text[boxes[-2].end : boxes[-1].start][-_MAX_GAP:])
+    if approximates and judge(exact, last, "", False).rounded:
+        return f"{exact} \\approx {last}"
     gaps: list[str] = []
     while first > 0 and len(gaps) < _MAX_PARTS:
         gap = _joining_gap(text, boxes[first - 1], boxes[first], asked)
@@ -118,9 +124,9 @@ def _joining_gap(text: str, before: Box, after: Box, asked: Asked) -> str | None
     )
     gap = re.sub(r"\.\s+(?=Or\b)", " ", gap)
     is_part = asked.wants_list and "," not in (after.content or "")
-    gap = _CONDITIONAL.sub("", _NEXT_PART.sub(",", gap) if is_part else gap)
+    gap = _NEXT_PART.sub(",", gap) if is_part else gap
     if not _GAP.fullmatch(gap):
-        return None
+        return gap + " or" if _RIVAL_GAP.fullmatch(gap) else None
     # A box on a line of its own replaces the one before it, unless a list is wanted.
     return gap if gap.strip() or "\n" not in gap or is_part else None
 

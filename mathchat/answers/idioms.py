@@ -14,7 +14,7 @@ _SETS = [
     (r"([a-z]) *≠ *± *([^,±]+)$", r"\1 ≠ \2 and \1 ≠ -(\2)"),
     # Reversed square brackets mark open ends.
     (r"(^|∪ *)\]", r"\1("),
-    (r"\[( *(?:$|∪))", r")\1"),
+    (r"(,[^,\[\]]+)\[( *(?:$|∪))", r"\1)\2"),
 ]
 _WORDS = [
     (r"^§?(?:[Ee]ither|[Oo]nly|[Ee]xactly|[Oo]ption|[Cc]hoice) +| §?only$", ""),

@@ -123,7 +123,7 @@ _AFTER_COMMANDS = [
     (r"\*\*", "^"),
     (r"(?<=[)\]⦄])\s*§?U\s*(?=[(\[⦃])", "∪"),
     (r"\(\s*(§?mod\b[^()]*)\)", r" \1"),
-    (r"\(\s*(§(?:or|for|where)\b[^()]*)\)$", r" \1"),
+    (r"\(\s*((?:§(?:or|for|where)\b|≈)[^()]*)\)$", r" \1"),
 ]
 _TEXT = re.compile(
     r"\\(?:text(?:bf|it|rm|sf|tt|normal|up)?|mbox|hbox|mathrm|emph)\s*\{((?:[^{}]|\{[^{}]*\})*)\}"

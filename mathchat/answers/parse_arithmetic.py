@@ -51,7 +51,8 @@ class ArithmeticParser(Cursor, ABC):
 
     def _quotients(self, first: Node) -> Node:
         """Parse the rest of a term from its first division sign, left to right."""
-        above, below = [first], []
+        above = [first]
+        below: list[Node] = []
         while True:
             if self.accept("\\bmod"):
                 with self.nested():
@@ -154,7 +155,7 @@ class ArithmeticParser(Cursor, ABC):
 
     def _macro_argument(self) -> Node:
         with self.nested():
-            if self.peek().kind == "number" and self.peek().text[0].isdigit():
+            if self.peek().kind == "number" and self.peek().text.isdigit():
                 return number(self.take_digit())
             return self._operand()
 
@@ -174,7 +175,8 @@ class ArithmeticParser(Cursor, ABC):
             name += "_" + self._subscript()
         while self.accept("'"):
             name += "'"
-        if self.at("(") and (name[0] in "fg" or self._at_definition(name)):
+        is_function = name[0] in "fg" or (name in "hpqFGPQ" and self.peek(2).text == ")")
+        if self.at("(") and (is_function or self._at_definition(name)):
             return Node("apply", self.arguments(), name)
         return Node("constant" if name in ("e", "i") else "symbol", text=name)
 

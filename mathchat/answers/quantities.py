@@ -44,7 +44,7 @@ def _units_agree(gold: Scalar, answer: Scalar, asked: Asked) -> bool:
         return True
     if gold.unit is not None:
         return gold.unit.agrees_with(answer.unit)
-    if answer.unit == PERCENT:
+    if answer.unit.powers == PERCENT.powers:
         return asked.wants_percent
     if answer.unit == DEGREE and PI in gold.node.walk():
         return asked.says("degree")

@@ -20,6 +20,8 @@ _IDLE_WORDS = frozenset(
 
 def is_name(value: Value, asked: Asked) -> bool:
     """Whether the left side of an equation only names the answer: `x`, `f(x)`, `AB`, `Area`."""
+    if value in asked.subjects:
+        return True
     if isinstance(value, Words):
         return not NOT_UNITS.intersection(value.text.lower().split()) - {"least", "most"}
     if isinstance(value, Bracketed):
@@ -78,7 +80,9 @@ def as_tuple(value: Collection, asked: Asked) -> Bracketed | None:
     if len(named) != len(value.items) or len(named) < 2 or value.joiner == "or":
         return None
     names = list(named)
-    letters = {x: x.node.text for x in names if isinstance(x, Scalar) and x.node.text.isascii()}
+    letters: dict[Value, str] = {
+        x: x.node.text for x in names if isinstance(x, Scalar) and x.node.text.isascii()
+    }
     if set(names) == set(asked.coordinates):
         names = list(asked.coordinates)
     elif len(letters) == len(names):

@@ -8,13 +8,14 @@ import pytest
 
 from mathchat.answers import extract_gold, gold_fault, grade, grade_answer
 
-PIECES = [
-    *"0 1 2 12 0.5 1,000 x n e i E I A ( ) [ ] { } | , ; : + - * / ^ _ ! = < & % $ ' . ² §".split(),
-    *r"\{ \} \\ \frac \sqrt \sqrt[3] \pi \pm \infty \cup \in \ne \approx \sin \log_ \binom".split(),
-    *r"\text{or} \text{and} \text{cm} \text{for} \text{pm} ^\circ \overline \mathbb{R}".split(),
-    *r"\begin{pmatrix} \end{pmatrix} \begin{cases} \end{cases} \sum_{k=1}^ \pmod ^T f(x)".split(),
-    *"Interval( Union( Matrix( Eq( max( gcd( (1,2) [3,4] x= 11_2 0.(3) permutations".split(),
-]
+PIECES_TEXT = r"""
+0 1 2 12 0.5 1,000 x n e i E I A ( ) [ ] { } | , ; : + - * / ^ _ ! = < & % $ ' . ² §
+\{ \} \\ \frac \sqrt \sqrt[3] \pi \pm \infty \cup \in \ne \approx \sin \log_ \binom
+\text{or} \text{and} \text{cm} \text{for} \text{pm} ^\circ \overline \mathbb{R}
+\begin{pmatrix} \end{pmatrix} \begin{cases} \end{cases} \sum_{k=1}^ \pmod ^T f(x)
+Interval( Union( Matrix( Eq( max( gcd( (1,2) [3,4] x= 11_2 0.(3) permutations
+"""
+PIECES = PIECES_TEXT.split()
 GOLDS = ["2", "x+1", "(1,2)", "1,2", r"[0,\infty)", "y=x", r"\text{A}", "1:2", "11_2", "f(x)=x"]
 
 
