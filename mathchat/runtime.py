@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar, cast
 from mathchat.config.options import Options
 from mathchat.models.endpoint import Endpoint
 from mathchat.models.spec import ModelSpec
+from mathchat.models.throttle import Throttle
 from mathchat.sandbox import Sandbox
 
 _T = TypeVar("_T")
@@ -21,6 +22,7 @@ class Runtime:
         self.sandbox = sandbox or Sandbox()
         self._opened: dict[Hashable, asyncio.Future[Any]] = {}
         self._keepers: list[asyncio.Task[None]] = []
+        self._throttles: dict[str, Throttle] = {}
         self._closing = asyncio.Event()
 
     async def __aenter__(self) -> Self:
@@ -58,8 +60,10 @@ class Runtime:
 
         @asynccontextmanager
         async def connect() -> AsyncIterator[Endpoint]:
+            most = min(self.concurrency, spec.concurrency or self.concurrency)
+            throttle = self._throttles.setdefault(spec.endpoint_name, Throttle(most))
             async with spec.open() as model:
-                yield Endpoint(spec, model, self.concurrency)
+                yield Endpoint(spec, model, throttle)
 
         # Requests carry these two, so specs that differ only in them share a connection.
         settings = spec.model_dump_json(exclude={"label", "temperature", "max_tokens"})

@@ -21,6 +21,7 @@ from mathchat.errors import InputError, suggest
 if TYPE_CHECKING:
     from mathchat.runtime import Runtime
 
+_NUMBERS = (int, float, int | None, float | None)
 _Part = TypeVar("_Part", bound="Options")
 
 
@@ -42,9 +43,13 @@ class Options(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            for key in data:
-                if key not in cls.model_fields:
-                    raise error_at(key, f"unknown key '{key}'. {suggest(key, cls.model_fields)}")
+            fields = cls.model_fields
+            for key, value in data.items():
+                if key not in fields:
+                    raise error_at(key, f"unknown key '{key}'. {suggest(key, fields)}")
+                # pydantic would read it as 1 or 0.
+                if isinstance(value, bool) and fields[key].annotation in _NUMBERS:
+                    raise error_at(key, f"'{key}' takes a number, not true or false.")
         return data
 
     @model_serializer(mode="wrap")

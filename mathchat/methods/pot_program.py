@@ -15,7 +15,7 @@ _CODE_START = re.compile(r"(import \w|from [\w.]+ import |def \w|class \w|@\w|#|
 _CALL = """
 import contextlib as _contextlib, io as _io
 with _contextlib.redirect_stdout(_io.StringIO()):
-    _answer = {name}()
+    _answer = {call}
 print({mark!r})
 print(_answer.tolist() if type(_answer).__module__ == "numpy" else _answer)
 """
@@ -28,7 +28,7 @@ def build_program(reply: str, *, cut: bool) -> str | None:
     code = [b.body for b in whole if b.language == "python"]
     if code:
         return _from_blocks(code)
-    text = strip_thinking(reply).partition("```")[0]
+    text = blocks[0].body if blocks and not whole else strip_thinking(reply).partition("```")[0]
     for candidate in _candidates(text):
         program = _as_program(candidate)
         # In a reply that was cut, a function is whole only if something follows it.
@@ -100,14 +100,27 @@ def _with_call(code: str, tree: ast.Module) -> str | None:
     ready = [n for n, f in functions.items() if len(f.args.args) == len(f.args.defaults)]
     uncalled = [name for name in ready if not _calls(tree, name)]
     if "solver" not in ready and not uncalled:
-        return code if functions or _calls(tree, "print") else None
+        return _with_own_call(code, tree) if functions or _calls(tree, "print") else None
     name = "solver" if "solver" in ready else uncalled[-1]
     # The program's own call would only spend the time limit twice.
     after = tree.body[tree.body.index(functions[name]) + 1 :]
     own_call = next((i for i, node in enumerate(after) if _calls(node, name)), None)
     if own_call is not None and not any(isinstance(n, ast.FunctionDef) for n in after[own_call:]):
         code = "\n".join(code.split("\n")[: after[own_call].lineno - 1])
-    return code + _CALL.format(name=name, mark=MARK)
+    return code + _CALL.format(call=f"{name}()", mark=MARK)
+
+
+def _with_own_call(code: str, tree: ast.Module) -> str:
+    """For a `solver` that takes arguments: the program's last line shows what to give it."""
+    last = tree.body[-1]
+    value = last.value if isinstance(last, ast.Assign | ast.Expr) else None
+    if isinstance(value, ast.Call) and getattr(value.func, "id", "") == "print":
+        value = next((argument for argument in value.args if _calls(argument, "solver")), None)
+    if value is None or not _calls(value, "solver") or isinstance(value, ast.JoinedStr):
+        return code
+    return ast.unparse(ast.Module(tree.body[:-1], [])) + _CALL.format(
+        call=ast.unparse(value), mark=MARK
+    )
 
 
 def _calls(node: ast.AST, name: str) -> bool:

@@ -21,10 +21,10 @@ FAILURES_IN_A_ROW = 20
 class Endpoint:
     """Calls one model for all the attempts of a run."""
 
-    def __init__(self, spec: ModelSpec, model: Model, concurrency: int) -> None:
+    def __init__(self, spec: ModelSpec, model: Model, throttle: Throttle) -> None:
         self._spec = spec
         self._model = model
-        self._throttle = Throttle(min(concurrency, spec.concurrency or concurrency))
+        self._throttle = throttle
         self._successes = 0
         self._failures_in_a_row = 0
 

@@ -62,7 +62,9 @@ class Refusal(Exception):
 
     def rejected_parameter(self, sent: Iterable[str]) -> str | None:
         """The one of the parameters `sent` that the server doesn't support, if that is the cause."""
-        if self.status not in (400, 422, 501) or self.is_overflow:
+        # Older llama.cpp servers refuse `n` with a 500.
+        refused = self.status in (400, 422, 501) or self.says(_N_IN_OTHER_WORDS)
+        if not refused or self.is_overflow:
             return None
         named = [name for name in sent if self._names(name)]
         if "n" in named:

@@ -51,6 +51,11 @@ class ModelSpec(Options):
         """Where the model runs. Two servers may give one name to different weights."""
         return self.provider
 
+    @property
+    def endpoint_name(self) -> str:
+        """The same for all specs whose calls count against one limit of concurrency."""
+        return f"{self.name} at {self.location}"
+
     def open(self) -> AbstractAsyncContextManager[Model]:
         """Connect to the model, or load it."""
         raise NotImplementedError

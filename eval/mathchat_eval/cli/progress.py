@@ -23,9 +23,9 @@ _MOST_ROWS = 12
 def show_progress(ledger: Ledger, confinement: Confinement) -> Iterator[None]:
     """Show the ledger's tally on standard error while the block runs."""
     out, view = console(stderr=True), _View(ledger)
+    ledger.warn = lambda warning: out.print(printable(f"Warning: {warning}"), style="yellow")
     if confinement.missing:
-        missing = "; ".join(confinement.missing)
-        out.print(f"Warning: model code is not fully confined here. Missing: {missing}.")
+        ledger.warn(f"model code is not fully confined. Missing: {'; '.join(confinement.missing)}.")
     if ledger.tally.resumed:
         out.print(
             f"Resuming: {ledger.tally.resumed} of {ledger.tally.planned} attempts are stored."

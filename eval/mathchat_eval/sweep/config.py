@@ -55,7 +55,7 @@ class Sweep(Options):
     dataset: DatasetSpec
     models: tuple[AnyModel, ...]
     methods: tuple[AnyMethod, ...]
-    samples: int = Field(default=1, gt=0, le=10_000, strict=True)
+    samples: int = Field(default=1, gt=0, le=10_000)
     seed: int = 41
     concurrency: int = Field(default=32, gt=0, le=4096)
     budget: Budget = Field(default_factory=Budget)

@@ -1,7 +1,7 @@
 """The one writer of a running sweep: it stores calls and attempts, and holds the budget."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -46,6 +46,8 @@ class Ledger:
         self.stop: Stop | None = None
         self.stopping = asyncio.Event()
         self.in_flight = 0
+        self.warn: Callable[[str], None] = lambda _: None
+        """Tells the user of something at once. Whoever shows progress sets it."""
         self._allowance = allowance
         self._cache = cache
         self._usd = store.dollars()
@@ -88,10 +90,10 @@ class Ledger:
             self.in_flight -= 1
 
     def keep(self, key: Key, entry: Entry, model: ModelSpec | None) -> None:
-        """Store a result that has just arrived, and count what it cost."""
+        """Store a result that has just arrived, and count its cost. `model` is for the cache."""
         self.tally.spent += entry.usage
         self._usd += entry.usage.usd or 0
-        self._save(key, entry, model is not None)
+        self._save(key, entry, entry.model is not None)
         if model and self._cache:
             self._cache.put(_cache_key(key, entry.slot, model), entry.result)
 

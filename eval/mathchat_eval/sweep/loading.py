@@ -35,7 +35,8 @@ def read_config(config: str, flags: Flags) -> tuple[dict[str, Any], str]:
     path = find_yaml(config, "configs", "config")
     own = load_mapping(path)
     # The name is never inherited: it would send this run into its parent's folder.
-    data = with_parents({"name": path.stem} | own, "configs", "config")
+    own.setdefault("name", path.stem)
+    data = with_parents(own, "configs", "config")
     _apply_flags(data, flags)
     for setting in flags.settings:
         apply_setting(data, setting)
