@@ -1,1 +1,82 @@
-"""Solve maths problems with a language model."""
+"""Solve maths problems with a language model.
+
+Each public name is imported when it is first used, so that `import mathchat` costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from mathchat.version import __version__
+
+if TYPE_CHECKING:
+    from mathchat.answers import Grade, grade
+    from mathchat.apps.async_api import AsyncChat, asolve
+    from mathchat.apps.sync_api import Chat, solve
+    from mathchat.attempt import Attempt, Example, Question
+    from mathchat.config import Prompt
+    from mathchat.context import Context
+    from mathchat.errors import (
+        ContextLimitError,
+        FatalError,
+        InfrastructureError,
+        InputError,
+        MathChatError,
+        TokenCapError,
+    )
+    from mathchat.methods import Method, conclude
+    from mathchat.models import Message, Usage
+    from mathchat.tools import Tool, ToolResult
+
+__all__ = [
+    "AsyncChat",
+    "Attempt",
+    "Chat",
+    "Context",
+    "ContextLimitError",
+    "Example",
+    "FatalError",
+    "Grade",
+    "InfrastructureError",
+    "InputError",
+    "MathChatError",
+    "Message",
+    "Method",
+    "Prompt",
+    "Question",
+    "TokenCapError",
+    "Tool",
+    "ToolResult",
+    "Usage",
+    "__version__",
+    "asolve",
+    "conclude",
+    "grade",
+    "solve",
+]
+
+_HOMES = {
+    "answers": "Grade grade",
+    "apps.async_api": "AsyncChat asolve",
+    "apps.sync_api": "Chat solve",
+    "attempt": "Attempt Example Question",
+    "config": "Prompt",
+    "context": "Context",
+    "errors": "ContextLimitError FatalError InfrastructureError InputError MathChatError "
+    "TokenCapError",
+    "methods": "Method conclude",
+    "models": "Message Usage",
+    "tools": "Tool ToolResult",
+}
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,117 @@
+"""A person at a terminal with one method and one model: what `solve` and `chat` share."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from mathchat.apps.bridge import Bridge
+from mathchat.apps.dialogue import Dialogue
+from mathchat.apps.solver import Solver
+from mathchat.attempt import Attempt
+from mathchat.errors import MathChatError
+from mathchat.models import Message, Usage
+from mathchat_eval.cli import keyboard
+from mathchat_eval.cli.choosing import Choice, choose, example_source, runtime_for
+from mathchat_eval.cli.screen import Screen
+from mathchat_eval.cli.terminal import console
+
+STOPPED = "Stopped."
+
+
+@dataclass
+class Minutes:
+    """What `--json` prints: the last question's outcome, and all the turns and their cost."""
+
+    model: str | None = None
+    method: str | None = None
+    last: Attempt = field(default_factory=lambda: Attempt("no_answer"))
+    messages: list[Message] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+
+    def to_json(self) -> str:
+        """One line of ASCII, so that no control code reaches a terminal."""
+        last = self.last
+        outcome = {"answer": last.answer, "status": last.status, "error": last.error}
+        messages = [
+            {key: value for key, value in asdict(message).items() if value or key == "content"}
+            for message in self.messages
+        ]
+        setup = {"model": self.model, "method": self.method}
+        return json.dumps(outcome | setup | {"messages": messages, "usage": asdict(self.usage)})
+
+
+@contextmanager
+def minutes_kept(as_json: bool) -> Iterator[Minutes]:
+    """With `as_json`, standard output gets the minutes and nothing else, however the block ends."""
+    minutes = Minutes()
+    try:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            yield minutes
+    except BaseException as error:
+        reason = str(error) if isinstance(error, MathChatError | OSError) else STOPPED
+        minutes.last = Attempt("error", error=reason)
+        raise
+    finally:
+        if as_json:
+            print(minutes.to_json())
+
+
+class Sitting:
+    """Asks questions, and is their `Watcher`. The work runs in the bridge's thread."""
+
+    def __init__(self, choice: Choice, minutes: Minutes, *, chatting: bool, step: bool) -> None:
+        sweep = choose(choice, several=False)
+        solver = Solver(sweep.methods[0], sweep.models[0], sweep.seed, example_source(sweep))
+        minutes.model, minutes.method = solver.model.title, solver.method.title
+        self.step = step
+        self.screen = Screen(console(), show_prompts=not chatting)
+        self._minutes = minutes
+        self._runtime = runtime_for(sweep)
+        self.dialogue = Dialogue(self._runtime, solver, own_language=chatting)
+        self._bridge = Bridge()
+        self._one_at_a_time = asyncio.Lock()
+
+    def check(self) -> None:
+        """Refuse a model or a method that can't work, and else say which they are."""
+        solver = self.dialogue.solver
+        self._bridge.run(self._runtime.check(solver.model, solver.method))
+        self.screen.say(f"{solver.method.title} with {solver.model.title}", "bold")
+
+    def ask(self, text: str, subject: str) -> None:
+        """Show the turns, the answer and the cost. Raises `StoppedError` or KeyboardInterrupt."""
+        dialogue, screen, minutes = self.dialogue, self.screen, self._minutes
+        follow_up, before = bool(dialogue.messages), len(minutes.messages)
+        screen.begin()
+        try:
+            work = dialogue.ask(text, self, subject)
+            minutes.last = self._bridge.run(work, lambda: screen.wait(dialogue.usage))
+        except BaseException:
+            screen.say("")
+            screen.cost(dialogue.usage, "Cost so far")
+            raise
+        finally:
+            minutes.usage = dialogue.usage
+        minutes.messages[before:] = minutes.last.messages
+        screen.outcome(minutes.last, follow_up=follow_up)
+
+    def see(self, message: Message, branch: str) -> None:
+        if not branch:
+            self._minutes.messages.append(message)
+        self._bridge.tell(partial(self.screen.turn, message, branch))
+
+    async def review(self, text: str) -> str:
+        if not self.step:
+            return text
+        async with self._one_at_a_time:
+            return await self._bridge.ask(partial(keyboard.review, text, self.screen))
+
+    def close(self) -> None:
+        """Free the model and the sandbox."""
+        try:
+            self._bridge.run(self._runtime.close())
+        finally:
+            self._bridge.close()

@@ -1,0 +1,117 @@
+"""Stands before every request: the password, other sites' pages, and Gradio's unused routes."""
+
+import base64
+import json
+import re
+import secrets
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from mathchat.files import MEGABYTE
+from mathchat_eval.ui.address import is_loopback
+
+_MAX_BODY = 2 * MEGABYTE
+# Gradio would also serve files, take uploads, and relay requests to other hosts.
+_ROUTES = re.compile(
+    r"/(?:|config|theme\.css|favicon\.ico|manifest\.json|(?:assets|static|svelte|reports)/.*"
+    r"|gradio_api/(?:info|app_id|queue/join|queue/data|run/\w+|heartbeat/[\w-]+))"
+)
+_POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class Guard:
+    """ASGI middleware."""
+
+    def __init__(self, app: ASGIApp, password: str) -> None:
+        self._app = app
+        self._password = password.encode(errors="surrogateescape")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        elif scope["type"] == "http":
+            await self._serve(Request(scope, receive), send)
+        else:
+            await self._app(scope, receive, send)
+
+    async def _serve(self, request: Request, send: Send) -> None:
+        if refusal := self._refusal(request):
+            return await refusal(request.scope, request.receive, send)
+        body = await _plain_body(request)
+        if body is None:
+            refusal = PlainTextResponse("Send at most 2 MB of JSON that names no file.", 400)
+            return await refusal(request.scope, request.receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive() -> Message:
+            return unread.pop() if unread else await request.receive()
+
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
+            await send(message)
+
+        return await self._app(request.scope, receive, send_with_policy)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers = request.headers
+        if self._password and not secrets.compare_digest(_password_in(headers), self._password):
+            challenge = {"WWW-Authenticate": 'Basic realm="MathChat", charset="UTF-8"'}
+            return PlainTextResponse("Give the password, with any user name.", 401, challenge)
+        # Another site can point its own name at loopback, and then call this server as its own.
+        if not self._password and not is_loopback(_host_name(headers)):
+            return PlainTextResponse("Open this page as localhost, or set a password.", 403)
+        if _from_another_site(headers):
+            return PlainTextResponse("Other sites may not use this page.", 403)
+        if not _ROUTES.fullmatch(request.scope["path"]):
+            return PlainTextResponse("Not found.", 404)
+        return None
+
+
+def _password_in(headers: Headers) -> bytes:
+    try:
+        encoded = headers.get("authorization", "").partition(" ")[2]
+        return base64.b64decode(encoded).partition(b":")[2]
+    except ValueError:
+        return b""
+
+
+def _host_name(headers: Headers) -> str:
+    try:
+        return urlsplit(f"//{headers.get('host', '')}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _from_another_site(headers: Headers) -> bool:
+    # A reverse proxy may change the host, so the browser's own word comes first.
+    if "origin" not in headers or headers.get("sec-fetch-site") == "same-origin":
+        return False
+    return headers["origin"].partition("://")[2] != headers.get("host")
+
+
+async def _plain_body(request: Request) -> bytes | None:
+    """The body, unless it is too long or names a file, which Gradio would fetch for any input."""
+    body = b""
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _MAX_BODY:
+                return None
+        json.loads(body or b"{}", object_hook=_refuse_files)
+    except (ValueError, RecursionError, ClientDisconnect):
+        return None
+    return body
+
+
+def _refuse_files(data: dict[str, Any]) -> None:
+    if "path" in data or "url" in data:
+        raise ValueError("a file")

@@ -1,0 +1,114 @@
+"""A problem and the questions that follow it. The terminal, the API and the web page share this."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mathchat.answers import has_box
+from mathchat.apps.follow_ups import follow_up_method, runs_fenced_python
+from mathchat.apps.solver import Solver
+from mathchat.attempt import Attempt, Question
+from mathchat.config import Prompt
+from mathchat.context import Context, Watcher
+from mathchat.errors import InputError
+from mathchat.methods import Method, run_method
+from mathchat.models import Message, Usage
+from mathchat.runtime import Runtime
+
+MAX_QUESTION_CHARS = 100_000
+TOO_LONG = f"The problem is over the limit of {MAX_QUESTION_CHARS:,} characters."
+
+
+class ChatPrompt(Prompt):
+    """What is added to a person's own words."""
+
+    default = "chat"
+    variables = frozenset({"problem", "own_language"})
+    variables_in = {"follow_up": frozenset({"python"})}
+    must_show = {"first": "problem", "follow_up": "problem"}
+
+    first: str
+    follow_up: str
+
+
+class Dialogue:
+    """Runs the solver's method on the first question, and continues its transcript after that.
+
+    No sandbox worker is held between questions, so there is nothing to close.
+    """
+
+    def __init__(self, runtime: Runtime, solver: Solver, *, own_language: bool) -> None:
+        self.solver = solver
+        self.messages: tuple[Message, ...] = ()
+        """What the model will be shown with the next question."""
+        self._runtime = runtime
+        self._own_language = own_language
+        self._prompt = ChatPrompt.standard()
+        self._follow_up: Method | None = None
+        self._spent = Usage()
+        self._running: Context | None = None
+
+    @property
+    def usage(self) -> Usage:
+        """What all the questions have cost, stopped ones and the running one included."""
+        return self._spent + self._running.usage if self._running else self._spent
+
+    def reset(self) -> None:
+        """Forget the conversation and its Python state."""
+        self.messages, self._follow_up = (), None
+
+    async def ask(self, text: str, watcher: Watcher | None = None, subject: str = "") -> Attempt:
+        """The attempt at `text`, with only its own turns and cost. Cancel the task to stop it.
+
+        A question that fails or is stopped stays in the conversation if the model replied to it.
+        """
+        if self._running:
+            raise InputError("The last question is still being answered. Wait for it, or stop it.")
+        question = self._question(checked(text), subject)
+        earlier, follow_up = self.messages, self._follow_up
+        context = self._running = self.solver.context(self._runtime, question, watcher)
+        context.transcript += earlier
+        turns: Sequence[Message] = context.transcript
+        try:
+            if follow_up is None:
+                await self._runtime.check(self.solver.model, self.solver.method)
+            attempt = await run_method(follow_up or self.solver.method, question, context)
+            turns = attempt.messages
+        finally:
+            self._spent, self._running = self.usage, None
+            self._keep(turns[len(earlier) :], subject)
+        if follow_up and attempt.status == "answered" and not has_box(attempt.response or ""):
+            # A number in an explanation is not a new result.
+            attempt = replace(attempt, status="no_answer", answer=None)
+        return replace(attempt, messages=attempt.messages[len(earlier) :])
+
+    def _question(self, text: str, subject: str) -> Question:
+        values = {"problem": text, "own_language": self._own_language}
+        if self._follow_up is None:
+            sent = self._prompt.render("first", **values)
+        else:
+            python = runs_fenced_python(self._follow_up)
+            sent = self._prompt.render("follow_up", python=python, **values)
+        return Question(sent, subject, original=None if sent == text else text)
+
+    def _keep(self, turns: Sequence[Message], subject: str) -> None:
+        own = [_without_open_calls(turn, turns) for turn in turns if turn.speaker is None]
+        if any(turn.role == "assistant" for turn in own):
+            self.messages += tuple(own)
+            self._follow_up = self._follow_up or follow_up_method(self.solver.method, subject, own)
+
+
+def checked(text: str) -> str:
+    """A person's question, trimmed. Raises `InputError` if it is empty or over the limit."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError("There is no problem to solve. Give its text.")
+    if len(text) > MAX_QUESTION_CHARS:
+        raise InputError(TOO_LONG)
+    # Undecodable bytes in an argument arrive as lone surrogates, which no request can hold.
+    return text.encode(errors="replace").decode().strip()
+
+
+def _without_open_calls(message: Message, turns: Sequence[Message]) -> Message:
+    """Servers refuse a transcript in which a tool call has no result, as after a stop."""
+    later = turns[next(i for i, turn in enumerate(turns) if turn is message) :]
+    answered = {turn.tool_call_id for turn in later}
+    return replace(message, tool_calls=tuple(c for c in message.tool_calls if c.id in answered))

@@ -1,0 +1,118 @@
+"""The steps from typed equations to checked solutions. The code that is shown is what ran."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import resources
+
+from pydantic import TypeAdapter
+
+from mathchat.errors import InputError
+from mathchat.sandbox import Limits, Sandbox, Session
+from mathchat.tools.calculator import PACKAGE, loader_code
+
+MAX_CHARS = 5000
+_LIMITS = Limits(cpu_seconds=15, output_chars=200_000)
+_READ = """names = {names!r}
+system = read_all({text!r}, names)
+for equation in relations(system):
+    print(as_text(equation))"""
+_SOLVE = """solved = solve(system, [sp.Symbol(name) for name in names])
+print(described(solved))"""
+_DECIMALS = """for solution in solved.solutions:
+    print(", ".join(f"{x} = {decimal(value)}" for x, value in solution.items()))"""
+_CHECK = """for solution in points(solved):
+    for equation in relations(system):
+        print(substitute(equation, solution))"""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A block of code and what it printed."""
+
+    title: str
+    code: str
+    output: str
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """An unknown's name and value in LaTeX. A free one has no value."""
+
+    name: str
+    exact: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    """The `solutions`, or else a `region`. `notes` are the calculator's."""
+
+    equations: list[str]
+    solutions: list[list[Unknown]]
+    region: str | None
+    checks: list[bool]
+    notes: list[str]
+
+
+@dataclass
+class Working:
+    """The steps that succeeded, and what they found or else why they stopped."""
+
+    steps: list[Step] = field(default_factory=list)
+    found: Found | None = None
+    failure: str = ""
+
+
+async def solve_equations(sandbox: Sandbox, text: str, unknowns: str = "") -> Working:
+    """Solve the equations in `text` together, for `unknowns` or else for their letters."""
+    if not text.strip():
+        return Working(failure="Type one or more equations, such as x + y = 3, x - y = 1.")
+    if max(len(text), len(unknowns)) > MAX_CHARS:
+        return Working(failure=f"The text is over the limit of {MAX_CHARS:,} characters.")
+    working, session = Working(), sandbox.session(0, _LIMITS)
+    try:
+        await _work(session, text.strip(), unknowns, working)
+    except InputError as error:
+        task = "SymPy could not solve this" if working.steps else "This can't be read as equations"
+        working.failure = f"{task}: {str(error).rstrip('.')}."
+    finally:
+        session.close()
+    return working
+
+
+async def _work(session: Session, text: str, unknowns: str, working: Working) -> None:
+    async def step(title: str, code: str) -> None:
+        if output := await _run(session, code):
+            working.steps.append(Step(title, code, output))
+
+    await _run(session, _prelude())
+    names = await _run(session, f"print(json.dumps(unknown_names({text!r}, {unknowns!r})))")
+    await step("Read the equations", _READ.format(names=json.loads(names), text=text))
+    await step("Solve exactly", _SOLVE)
+    await step("Find the decimal values", _DECIMALS)
+    await step("Check by substitution", _CHECK)
+    summary = await _run(session, "print(summary(system, solved))")
+    try:
+        working.found = TypeAdapter(Found).validate_json(summary)
+    except ValueError:
+        raise InputError("the solutions are too long to show") from None
+
+
+async def _run(session: Session, code: str) -> str:
+    execution = await session.run(code)
+    output = execution.output.strip()
+    if not execution.ok:
+        last_line = output.rpartition("\n")[2]
+        if last_line.startswith("TimeoutError"):
+            raise InputError(f"it takes over {_LIMITS.cpu_seconds:g} seconds")
+        raise InputError(re.sub(r"^[\w.]*Error: ", "", last_line)[:300])
+    return output
+
+
+@cache
+def _prelude() -> str:
+    source = resources.files(__package__).joinpath("jailed.py").read_text(encoding="utf-8")
+    helpers = source.replace("mathchat.tools.calculator.jailed", PACKAGE)
+    return f"{loader_code()}{helpers}\nfrom {PACKAGE}.solving import solve"

@@ -1,0 +1,56 @@
+"""Which model is meant when a person names little or nothing."""
+
+from typing import Any
+
+from mathchat.config import Options, validate
+from mathchat.errors import InputError
+from mathchat.models import AnyModel
+from mathchat.models.openai_spec import OpenAISpec
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_NAMES_SHOWN = 12
+
+
+class _Server(Options):
+    model: AnyModel
+
+
+async def model_entries(name: str | None, server: dict[str, Any]) -> list[dict[str, Any]]:
+    """Entries for a config's `models`. `server` holds the keys that say where they run.
+
+    With no server the model is a local one, and with no name it is each that the server lists.
+    """
+    if not server.keys() & {"base_url", "preset", "provider"}:
+        if "api_key_env" in server:
+            raise InputError("A key is for a server. Name that too, by its base URL or a preset.")
+        return [{"name": DEFAULT_MODEL if name is None else name, "provider": "local", **server}]
+    names = await _listed(server) if name is None else [name]
+    return [{"name": each, **server} for each in names]
+
+
+def only_model(entries: list[dict[str, Any]]) -> dict[str, Any]:
+    """The one model that a server lists. Among several, a guess could be an expensive one."""
+    if len(entries) > 1:
+        names = ", ".join(entry["name"] for entry in entries[:_NAMES_SHOWN])
+        more = ", ..." if len(entries) > _NAMES_SHOWN else ""
+        raise InputError(f"The server has {len(entries)} models ({names}{more}). Name the model.")
+    return entries[0]
+
+
+async def _listed(server: dict[str, Any]) -> list[str]:
+    from mathchat.models.openai_model import OpenAIModel
+    from mathchat.runtime import Runtime
+
+    spec = validate(_Server, {"model": {"name": "unnamed", **server}}).model
+    if not isinstance(spec, OpenAISpec):
+        raise InputError(f"The provider '{spec.provider}' lists no models. Name the model.")
+    async with Runtime() as runtime:
+        await runtime.check(spec)
+    connection = OpenAIModel(spec)
+    try:
+        names = await connection.list_models()
+    finally:
+        await connection.close()
+    if not names:
+        raise InputError(f"{spec.base_url} lists no models. Check the URL, or name the model.")
+    return list(dict.fromkeys(names))

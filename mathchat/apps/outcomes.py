@@ -1,0 +1,31 @@
+"""How an attempt ended and what it cost, in words for a person."""
+
+from mathchat.attempt import Attempt, Status
+from mathchat.models import Usage
+
+_ENDINGS: dict[Status, str] = {
+    "no_answer": "No answer: the model gave no final answer.",
+    "max_turns": "No answer: the model used all its turns.",
+    "truncated": "No answer: the reply was cut off at the token limit.",
+    "context_limit": "No answer: the conversation no longer fits the model's context.",
+    "code_error": "No answer: the model's code failed.",
+}
+
+
+def why_unanswered(attempt: Attempt, *, follow_up: bool) -> str:
+    """Why there is no answer. Empty if there is one, or if a follow-up just needed none."""
+    if attempt.answer is not None or (follow_up and attempt.status == "no_answer"):
+        return ""
+    return _ENDINGS.get(attempt.status) or attempt.error or _ENDINGS["no_answer"]
+
+
+def cost_of(usage: Usage) -> str:
+    """Calls, tokens and, for a model with a price, dollars."""
+    about = "about " if usage.estimated_calls else ""
+    parts = [
+        f"{usage.calls} call{'' if usage.calls == 1 else 's'}",
+        f"{about}{usage.prompt_tokens:,} prompt + {usage.completion_tokens:,} completion tokens",
+    ]
+    if usage.usd:
+        parts.append(f"${usage.usd:,.4f}" if usage.usd >= 0.0001 else "under $0.0001")
+    return ", ".join(parts)

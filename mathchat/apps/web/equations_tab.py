@@ -1,0 +1,44 @@
+"""The Equations tab."""
+
+from collections.abc import AsyncIterator
+
+import gradio as gr
+
+from mathchat.apps.equations import solve_equations
+from mathchat.apps.web.views import notice, working_html
+from mathchat.errors import MathChatError
+from mathchat.sandbox import Sandbox
+
+
+def build_equations_tab(sandbox: Sandbox) -> None:
+    """Add the tab's contents to the page that is being built."""
+
+    async def solve(text: str | None, names: str | None) -> AsyncIterator[str]:
+        yield '<p class="mc-working">Working…</p>'
+        try:
+            yield working_html(await solve_equations(sandbox, text or "", names or ""))
+        except MathChatError as error:
+            yield notice(str(error))
+
+    with gr.Row(equal_height=True):
+        equations = gr.Textbox(
+            label="Equations",
+            info="Part them with commas or lines. A bare x + y - 3 means = 0. No model is used.",
+            placeholder="x + y = 3, x - y = 1",
+            lines=2,
+            scale=3,
+            min_width=280,
+        )
+        unknowns = gr.Textbox(
+            label="Unknowns", info="Optional. Other letters are constants.", placeholder="x, y"
+        )
+    with gr.Row(elem_classes="mc-buttons"):
+        button = gr.Button("Solve equations", variant="primary")
+    result = gr.HTML(apply_default_css=False, elem_id="working")
+    gr.on(
+        [button.click, equations.submit, unknowns.submit],
+        solve,
+        [equations, unknowns],
+        result,
+        show_progress="hidden",
+    )

@@ -1,0 +1,140 @@
+"""A pane's conversation and a set of solved equations, as HTML in which all text stays text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+
+from mathchat.apps.equations.working import Found, Unknown, Working
+from mathchat.apps.outcomes import cost_of, why_unanswered
+from mathchat.apps.web.visits import Exchange, Pane
+from mathchat.attempt import Attempt
+from mathchat.display import render_answer, render_attempt, render_message, render_problem
+from mathchat.display.code import render_code, render_output
+from mathchat.display.maths import typeset
+from mathchat.models import Message
+
+_SIDE_TURNS_SHOWN = 4
+_CAVEATS = {
+    "real": "Only real values were sought.",
+    "periodic": "Only one period was searched. Shift by whole periods for the rest.",
+    "incomplete": "There may be solutions that SymPy did not find.",
+    "numeric": "No exact method applies, so changes of sign were sought between -20 and 20. "
+    "There may be other solutions.",
+}
+
+
+def notice(text: str) -> str:
+    """A message about something that didn't work."""
+    return f'<p class="mc-notice" role="status">{escape(text)}</p>'
+
+
+def pane_html(pane: Pane) -> str:
+    """Each question with its turns and its outcome, and then the cost."""
+    solver = pane.dialogue.solver
+    heading = f"<h3>{escape(solver.method.title)} <small>{escape(solver.model.title)}</small></h3>"
+    body = "".join(_exchange(it, paused=pane.proposal is not None) for it in pane.exchanges)
+    cost = f'<p class="mc-cost">Cost: {cost_of(pane.usage)}</p>' if pane.usage.calls else ""
+    return f'<div class="mc-pane">{heading}{body}{cost}</div>'.encode(errors="replace").decode()
+
+
+def _exchange(exchange: Exchange, *, paused: bool) -> str:
+    attempt = exchange.attempt or Attempt("no_answer", messages=tuple(exchange.turns))
+    shown = replace(attempt, messages=_credited(attempt.messages, exchange))
+    question = f'<div class="mc-question">{render_problem(exchange.question)}</div>'
+    if exchange.attempt:
+        return question + render_attempt(shown) + _outcome(attempt, exchange.follow_up)
+    state = "Paused: the proxy's message below waits for you." if paused else "Working…"
+    end = notice(exchange.failure) if exchange.failure else f'<p class="mc-working">{state}</p>'
+    return question + render_attempt(shown) + _side_turns(exchange.side_turns) + end
+
+
+def _credited(messages: Sequence[Message], exchange: Exchange) -> tuple[Message, ...]:
+    return tuple(
+        replace(message, speaker="You, in the proxy's place")
+        if message.role != "assistant" and message.content in exchange.overrides
+        else message
+        for message in messages
+    )
+
+
+def _side_turns(turns: Sequence[Message]) -> str:
+    replies = [index for index, turn in enumerate(turns) if turn.role == "assistant"]
+    if not replies:
+        return ""
+    latest = "".join(map(render_message, turns[replies[0] :][-_SIDE_TURNS_SHOWN:]))
+    title = f"Replies in branches so far: {len(replies)}. The latest:"
+    return f'<div class="mc-side"><p class="mc-key">{title}</p>{latest}</div>'
+
+
+def _outcome(attempt: Attempt, follow_up: bool) -> str:
+    if attempt.answer is not None:
+        answer = render_answer(attempt.answer, attempt.printed)
+        return f'<p class="mc-result" role="status"><b>Answer:</b> {answer}</p>'
+    why = why_unanswered(attempt, follow_up=follow_up)
+    return notice(why) if why else ""
+
+
+def working_html(working: Working) -> str:
+    """The result, and then each step's code and output."""
+    steps = "".join(
+        f"<h4>{number}. {step.title}</h4>{render_code(step.code)}{render_output(step.output)}"
+        for number, step in enumerate(working.steps, 1)
+    )
+    result = _found(working.found) if working.found else notice(working.failure)
+    return f'<div class="mc-pane">{result}{steps}</div>'.encode(errors="replace").decode()
+
+
+def _found(found: Found) -> str:
+    equations = "".join(_formula(equation) for equation in found.equations)
+    caveats = [_CAVEATS[note] for note in found.notes if note in _CAVEATS]
+    if found.region:
+        values = _formula(found.region)
+        caveats += [_verdict_on_region(found.checks)] if found.checks else []
+    else:
+        values = _table(found) if found.solutions else ""
+    return (
+        f'<div class="mc-question">{equations}</div>'
+        f'<p class="mc-result" role="status"><b>{_headline(found)}</b></p>{values}'
+        + (f'<p class="mc-key">{" ".join(caveats)}</p>' if caveats else "")
+    )
+
+
+def _headline(found: Found) -> str:
+    unsure = "incomplete" in found.notes or "numeric" in found.notes
+    count = len(found.solutions)
+    if found.region or "infinite" in found.notes:
+        return "There are infinitely many solutions."
+    if not count:
+        real = "real " if "real" in found.notes else ""
+        return "No solution was found." if unsure else f"There is no {real}solution."
+    if count == 1:
+        return "One solution was found." if unsure else "There is one solution."
+    return f"{count} solutions were found." if unsure else f"There are {count} solutions."
+
+
+def _verdict_on_region(checks: Sequence[bool]) -> str:
+    if all(checks):
+        return "A value from each part was checked by substitution."
+    return "Substitution did not confirm every part."
+
+
+def _table(found: Found) -> str:
+    bodies = []
+    for solution, holds in zip(found.solutions, found.checks, strict=True):
+        verdict = "✓ holds" if holds else "not confirmed"
+        rows = [_cells(unknown) for unknown in solution]
+        rows[0] += f'<td rowspan="{len(rows)}">{verdict}</td>'
+        bodies.append("<tbody>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</tbody>")
+    head = "<thead><tr><th>Exact</th><th>Decimal</th><th>Substitution</th></tr></thead>"
+    return f'<div class="mc-scroll"><table class="mc-table">{head}{"".join(bodies)}</table></div>'
+
+
+def _cells(unknown: Unknown) -> str:
+    if unknown.exact is None:
+        return f"<td>{typeset(unknown.name)} is free</td><td></td>"
+    exact = typeset(rf"\displaystyle {unknown.name} = {unknown.exact}")
+    return f"<td>{exact}</td><td>{escape(unknown.decimal or '')}</td>"
+
+
+def _formula(latex: str) -> str:
+    return f'<span class="mc-display">{typeset(latex, block=True)}</span>'

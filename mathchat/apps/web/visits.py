@@ -1,0 +1,178 @@
+"""Each visitor's conversations, apart from everyone else's."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from mathchat.apps.dialogue import Dialogue
+from mathchat.apps.solver import Solver
+from mathchat.attempt import Attempt
+from mathchat.errors import InputError, MathChatError
+from mathchat.models import Message, Usage
+from mathchat.runtime import Runtime
+
+MAX_VISITS = 100
+
+
+@dataclass(eq=False)
+class Exchange:
+    """A question and what came of it. It has ended once it has an `attempt` or a `failure`."""
+
+    question: str
+    follow_up: bool
+    turns: list[Message] = field(default_factory=list)
+    side_turns: list[Message] = field(default_factory=list)
+    """Those of branches, such as a search's steps."""
+    overrides: set[str] = field(default_factory=set)
+    """The texts that the visitor sent in the proxy's place."""
+    attempt: Attempt | None = None
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A proxy message that waits for the visitor's decision."""
+
+    text: str
+    decision: asyncio.Future[str]
+
+
+class Pane:
+    """One method's conversation, and its `Watcher`."""
+
+    def __init__(self, dialogue: Dialogue, visit: "Visit") -> None:
+        self.dialogue = dialogue
+        self.exchanges: list[Exchange] = []
+        self.proposal: Proposal | None = None
+        self._visit = visit
+        self._one_at_a_time = asyncio.Lock()
+
+    @property
+    def usage(self) -> Usage:
+        """What the conversation has cost so far."""
+        return self.dialogue.usage
+
+    def ask(self, text: str, subject: str) -> asyncio.Task[Attempt]:
+        """Start on a question."""
+        self.exchanges.append(Exchange(text, follow_up=bool(self.dialogue.messages)))
+        task = asyncio.create_task(self.dialogue.ask(text, self, subject))
+        task.add_done_callback(self._end)
+        return task
+
+    def see(self, message: Message, branch: str) -> None:
+        exchange = self.exchanges[-1]
+        if not branch:
+            exchange.turns.append(message)
+        elif message.role != "system":
+            speaker = branch.rstrip("/") if message.role == "assistant" else None
+            exchange.side_turns.append(replace(message, speaker=speaker))
+        self._visit.changed.set()
+
+    async def review(self, text: str) -> str:
+        async with self._one_at_a_time:
+            if not self._visit.pausing:
+                return text
+            self.proposal = Proposal(text, asyncio.get_running_loop().create_future())
+            self._visit.changed.set()
+            try:
+                chosen = await self.proposal.decision
+            finally:
+                self.proposal = None
+                self._visit.changed.set()
+        # A text box may trim the text or change its line ends, and that is no edit.
+        if chosen.split() in ([], text.split()):
+            return text
+        self.exchanges[-1].overrides.add(chosen)
+        return chosen
+
+    def decide(self, text: str) -> None:
+        """Send `text` for the waiting proxy message, if there is one. Empty text accepts it."""
+        if self.proposal and not self.proposal.decision.done():
+            self.proposal.decision.set_result(text.encode(errors="replace").decode())
+
+    def _end(self, task: asyncio.Task[Attempt]) -> None:
+        exchange = self.exchanges[-1]
+        if task.cancelled():
+            exchange.failure = "Stopped."
+        elif (error := task.exception()) is None:
+            exchange.attempt = task.result()
+        elif isinstance(error, MathChatError):
+            exchange.failure = str(error)
+        else:
+            logging.getLogger(__name__).error("A method failed.", exc_info=error)
+            exchange.failure = "The method failed. The server's log says why."
+        self._visit.changed.set()
+
+
+class Visit:
+    """One open page: a pane, or two side by side."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.panes: list[Pane] = []
+        self.pausing = False
+        self.changed = asyncio.Event()
+        self._runtime = runtime
+        self._subject = ""
+        self._tasks: list[asyncio.Task[Attempt]] = []
+
+    @property
+    def busy(self) -> bool:
+        """Whether a question is still being answered."""
+        last = (pane.exchanges[-1] for pane in self.panes)
+        return any(not (exchange.attempt or exchange.failure) for exchange in last)
+
+    def begin(self, text: str, solvers: Sequence[Solver], subject: str, own_language: bool) -> None:
+        """Forget the conversations, and start on a new problem."""
+        self._require_idle()
+        dialogues = (Dialogue(self._runtime, it, own_language=own_language) for it in solvers)
+        self.panes, self._subject = [Pane(dialogue, self) for dialogue in dialogues], subject
+        self._tasks = [pane.ask(text, subject) for pane in self.panes]
+
+    def follow_up(self, text: str) -> None:
+        """Ask a further question in each conversation that has had a reply."""
+        self._require_idle()
+        ready = [pane for pane in self.panes if pane.dialogue.messages]
+        if not ready:
+            raise InputError("There is no conversation to go on with. Solve a problem first.")
+        self._tasks = [pane.ask(text, self._subject) for pane in ready]
+
+    def stop(self) -> None:
+        """Cancel the running questions, which frees their sandbox workers."""
+        for task in self._tasks:
+            task.cancel()
+
+    def _require_idle(self) -> None:
+        if self.busy:
+            raise InputError("The last question is still being answered. Wait for it, or stop it.")
+
+
+class Visits:
+    """The open pages, by session. All calls are made in the server's event loop."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._open: dict[str, Visit] = {}
+
+    def of(self, session: str | None) -> Visit:
+        """A page's visit. Beyond the limit, the idle one that was used longest ago is dropped."""
+        if not session:
+            raise InputError("This page has no session. Reload it.")
+        visit = self._open.pop(session, None) or Visit(self._runtime)
+        if len(self._open) >= MAX_VISITS:
+            idle = next((key for key, other in self._open.items() if not other.busy), None)
+            if idle is None:
+                raise InputError("The server is full. Try again later.")
+            self.leave(idle)
+        self._open[session] = visit
+        return visit
+
+    def leave(self, session: str | None) -> None:
+        """Stop a page's work, and forget its conversations."""
+        if visit := self._open.pop(session or "", None):
+            visit.stop()
+
+    def close(self) -> None:
+        """Stop everyone's work."""
+        for session in list(self._open):
+            self.leave(session)
