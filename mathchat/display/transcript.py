@@ -74,8 +74,8 @@ def _candidates(candidates: tuple[Candidate, ...]) -> str:
     items = [
         f'<li class="{"mc-chosen" if candidate.chosen else ""}">'
         + (render_answer(candidate.answer, candidate.printed) if candidate.answer else "no answer")
-        + ("" if candidate.score is None else f" <small>{candidate.score:.2f}</small>")
-        + (" <small>chosen</small>" if candidate.chosen else "")
+        + ("" if candidate.score is None else f" <small>score {candidate.score:.2f}</small>")
+        + (" <small><b>chosen</b></small>" if candidate.chosen else "")
         + "</li>"
         for candidate in candidates
     ]

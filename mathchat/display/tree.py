@@ -9,10 +9,10 @@ from mathchat.display.code import render_code, render_output
 _MAX_NODES = 400
 _WIDTH, _HEIGHT = 84, 34
 _COLUMN, _ROW = 104, 42
-_LONGEST_ANSWER = 12
+_LONGEST_ANSWER = 13
 _LONGEST_TIP = 400
 _KEY = (
-    "Each step shows its number, visits (n) and mean value (Q). "
+    "Each step shows its number, visits (n) and mean value (Q), and a shaded one its answer. "
     "The chosen path is bold, and pruned steps are dashed."
 )
 
@@ -25,9 +25,10 @@ def render_tree(tree: Tree) -> str:
     places = _lay_out(nodes)
     width = max(x for x, _ in places.values()) + _WIDTH + 2
     height = max(y for _, y in places.values()) + _HEIGHT + 2
+    # Siblings share a stretch of their edges, so the chosen one is drawn last.
     edges = [
         _edge(places[node.parent], places[index], node)
-        for index, node in nodes.items()
+        for index, node in sorted(nodes.items(), key=lambda item: item[1].chosen)
         if node.parent is not None
     ]
     boxes = [_box(index, node, *places[index]) for index, node in nodes.items()]
@@ -88,7 +89,7 @@ def _edge(parent: tuple[int, int], child: tuple[int, int], node: TreeNode) -> st
 def _box(index: int, node: TreeNode, x: int, y: int) -> str:
     title = "problem" if node.parent is None else f"step {index}"
     if node.answer is not None:
-        title = f"{index}: {node.answer}"
+        title = f"{index} → {node.answer}"
         title = title if len(title) <= _LONGEST_ANSWER else f"{title[: _LONGEST_ANSWER - 1]}…"
     figures = f"pruned: {node.pruned}" if node.pruned else f"n {node.visits} · Q {node.value:.2f}"
     tip = f"{_describe(index, node)}\n{node.step[:_LONGEST_TIP]}"

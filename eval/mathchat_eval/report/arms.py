@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mathchat_eval.report.portable import short_name
 from mathchat_eval.store import Run
 
 
@@ -16,6 +17,11 @@ class Arm:
     model: str
     method: str
     label: str
+
+    @property
+    def model_name(self) -> str:
+        """`model` as a report shows it."""
+        return short_name(self.model)
 
 
 def name_runs(runs: Sequence[Run]) -> list[str]:
@@ -34,7 +40,9 @@ def list_arms(runs: Sequence[Run], run_names: Sequence[str]) -> list[Arm]:
         for method in run.manifest.methods
     ]
     one_model = len({model for _, model, _ in plan}) == 1
-    short = [method if one_model else f"{model} / {method}" for _, model, method in plan]
+    short = [
+        method if one_model else f"{short_name(model)} / {method}" for _, model, method in plan
+    ]
     uses = Counter(short)
     labels = [
         label if uses[label] == 1 else f"{label} ({run_names[run]})"

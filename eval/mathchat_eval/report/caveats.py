@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mathchat_eval.report import words
+from mathchat_eval.report.portable import short_name, without_paths
 from mathchat_eval.report.results import Result
 from mathchat_eval.report.study import Study
 
@@ -49,12 +50,13 @@ def _incomplete(study: Study, results: list[Result]) -> Iterator[Caveat]:
     if study.complete:
         return
     errors, unrun = len(study.attempts) - len(study.scored), study.planned - len(study.attempts)
+    causes = {"not run": unrun, "lost to a server's or the machine's error": errors}
     short = [result.arm.label for result in results if result.total.missing]
     whose = "every method" if len(short) == len(results) > 1 else words.listing(short)
     yield Caveat(
         "Incomplete run",
-        f"{words.count(errors + unrun, 'attempt')} of {study.planned:,} missing, for {whose}: "
-        f"{unrun:,} not run and {errors:,} lost to a server's or the machine's error. They are "
+        f"{errors + unrun:,} of {words.count(study.planned, 'attempt')} missing, for {whose}: "
+        f"{words.listing([f'{n:,} {cause}' for cause, n in causes.items() if n])}. They are "
         "not counted as wrong. Beside each n stand the lowest and highest accuracy they allow.",
     )
 
@@ -63,9 +65,11 @@ def _truncation(study: Study) -> Iterator[Caveat]:
     frequent = []
     for arm in study.active:
         attempts = study.of(arm)
-        cut = attempts.status.isin(["truncated", "context_limit"]) | (attempts.cut_replies > 0)
+        ended = attempts.status.isin(["truncated", "context_limit"])
+        # One cut sample among a vote's many harms only its share of that attempt.
+        cut = (attempts.cut_replies / attempts.branches).clip(upper=1).mask(ended, 1)
         if cut.mean() >= _FREQUENT:
-            frequent.append(f"{cut.sum():,} of {len(cut):,} for {arm.label}")
+            frequent.append(f"{(cut > 0).sum():,} of {len(cut):,} for {arm.label}")
     if frequent:
         yield Caveat(
             "Frequent truncation",
@@ -97,7 +101,7 @@ def _differences(runs: list[dict[str, dict[str, Any]]]) -> Iterator[tuple[str, l
         first, *rest = [run[label] for run in runs if label in run]
         keys = set(first).union(*rest) - _HARMLESS
         if changed := sorted(k for k in keys if any(o.get(k) != first.get(k) for o in rest)):
-            yield label, changed
+            yield short_name(label), changed
 
 
 def _grading(study: Study) -> Iterator[Caveat]:
@@ -123,9 +127,9 @@ def _notes(study: Study) -> Iterator[Caveat]:
             text = "They are a sample to try things on, not MATH nor any other benchmark."
             yield Caveat(f"{MODEL_WRITTEN}{where}", text, serious=False)
         for note in run.manifest.data.notes:
-            yield Caveat(f"Data{where}", note, serious=False)
+            yield Caveat(f"Data{where}", without_paths(note), serious=False)
         for note in run.manifest.notes:
-            yield Caveat(f"Run{where}", note, serious=False)
+            yield Caveat(f"Run{where}", without_paths(note), serious=False)
     if estimated := int(study.scored.estimated_calls.sum()):
         text = f"The server gave no count for {words.count(estimated, 'call')}"
         yield Caveat("Estimated tokens", f"{text}, so those costs are estimates.", serious=False)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -19,8 +20,11 @@ from mathchat_eval.stats import Interval
 
 _WIDTH = 5.2
 _HEIGHT = 3.1
+_LEGEND_CHARACTERS = 72
 _MARKERS = "osD^vPX"
 _LONGEST_LABEL = 34
+# A narrower axis of accuracy would make noise look like a trend.
+_LEAST_RANGE = 0.2
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -82,7 +86,7 @@ def interval_chart(rows: Sequence[Estimate], axis: str, kind: Literal["share", "
             axes.set_xlim(-0.015, min(1.015, max(row.interval.high for row in rows) * 1.08))
         axes.set_yticks(range(len(rows)), [_short(row.label) for row in rows], color=INK)
         axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=axis)
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
         axes.xaxis.set_major_formatter(_hundredths("%" if kind == "share" else ""))
         axes.grid(axis="x")
         return _svg(axes)
@@ -104,10 +108,19 @@ def cost_chart(
             axes.plot([cost, cost], point.interval, color=style["color"], alpha=0.45)
             handles += axes.plot(cost, point.value, **style, mfc=None if point.solid else PAPER)
         costs = [cost for cost, _ in points] + [cost for vote in votes for cost in vote.x]
-        _cost_axis(axes, min(costs), max(costs), unit)
-        axis += " (log scale)" * (axes.get_xscale() == "log")
-        axes.grid(axis="x")
+        axis = _cost_axis(axes, costs, axis, unit)
         return _finish(axes, axis, handles, [point.label for _, point in points])
+
+
+def scaling_chart(curves: Sequence[Curve], axis: str) -> str:
+    """Accuracy against cost, with a line through each curve's points."""
+    with _canvas(_HEIGHT + _legend_height([curve.label for curve in curves])) as axes:
+        handles = []
+        for curve in curves:
+            line = "-" if len(curve.x) > 1 else "none"
+            handles += axes.plot(curve.x, curve.y, linestyle=line, **_marked(curve.arm))
+        axis = _cost_axis(axes, [cost for curve in curves for cost in curve.x], axis)
+        return _finish(axes, axis, handles, [curve.label for curve in curves])
 
 
 def curve_chart(curves: Sequence[Curve], axis: str, ticks: Sequence[str] = ()) -> str:
@@ -119,6 +132,7 @@ def curve_chart(curves: Sequence[Curve], axis: str, ticks: Sequence[str] = ()) -
             handles += axes.plot(curve.x, curve.y, **style)
         if ticks:
             axes.set_xticks(range(len(ticks)), ticks)
+            axes.set_ylim(-0.03, 1.03)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         return _finish(axes, axis, handles, [curve.label for curve in curves])
@@ -134,10 +148,14 @@ def _canvas(height: float) -> Iterator[Axes]:
         yield Figure((_WIDTH, height), layout="constrained").add_subplot()
 
 
-def _cost_axis(axes: Axes, low: float, high: float, unit: str) -> None:
+def _cost_axis(axes: Axes, costs: Sequence[float], title: str, unit: str = "") -> str:
+    """Fit the x axis to `costs`, and return its title."""
+    low, high = min(costs), max(costs)
     if low > 0 and high > 8 * low:
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 500 * low else (1,)))
+        title += " (log scale)"
+        steps = (1, 2, 5) if high < 30 * low else (1, 3) if high < 300 * low else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps))
         axes.xaxis.set_minor_locator(NullLocator())
     else:
         axes.set_xlim(0, high * 1.1 or 1)
@@ -145,10 +163,14 @@ def _cost_axis(axes: Axes, low: float, high: float, unit: str) -> None:
     axes.xaxis.set_major_formatter(
         FuncFormatter(lambda cost, _: unit + f"{cost:,.9f}".rstrip("0").rstrip("."))
     )
+    axes.grid(axis="x")
+    return title
 
 
 def _finish(axes: Axes, axis: str, handles: list[Line2D], labels: list[str]) -> str:
     low, high = axes.get_ylim()
+    margin = max(_LEAST_RANGE - (high - low), 0) / 2
+    low, high = low - margin, high + margin
     axes.set(xlabel=axis, ylabel="Accuracy", ylim=(max(low, -0.03), min(high, 1.03)))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(_hundredths("%"))
@@ -165,7 +187,14 @@ def _finish(axes: Axes, axis: str, handles: list[Line2D], labels: list[str]) -> 
 
 
 def _legend_columns(labels: Sequence[str]) -> int:
-    return max(1, 72 // (max(len(_short(label)) for label in labels) + 6))
+    """The most columns that fit. Matplotlib fills them one after another, the longer ones first."""
+    lengths = [len(_short(label)) + 7 for label in labels]
+    fitting = (
+        columns
+        for columns in range(len(labels), 1, -1)
+        if sum(part.max() for part in np.array_split(lengths, columns)) <= _LEGEND_CHARACTERS
+    )
+    return next(fitting, 1)
 
 
 def _legend_height(labels: Sequence[str]) -> float:

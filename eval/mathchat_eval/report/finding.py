@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from mathchat_eval.report import words
 from mathchat_eval.report.arms import Arm
+from mathchat_eval.report.matches import Match
 from mathchat_eval.report.pairs import Pair, pairs_of, rank
 from mathchat_eval.report.results import Result
 from mathchat_eval.report.study import Study
-from mathchat_eval.stats import problems_needed
+from mathchat_eval.stats import ALPHA, Difference, problems_needed
 
 _GAP_WORTH_FINDING = 0.05
 _MOST_NAMED = 4
@@ -24,7 +25,9 @@ class Finding:
         return " ".join((self.headline, *self.details))
 
 
-def state_finding(study: Study, results: list[Result], pairs: list[Pair]) -> Finding:
+def state_finding(
+    study: Study, results: list[Result], pairs: list[Pair], matches: list[Match]
+) -> Finding:
     """What the runs show. A winner is named only where its pair is decided."""
     if not study.complete or not study.active:
         return _unfinished(study)
@@ -38,12 +41,13 @@ def state_finding(study: Study, results: list[Result], pairs: list[Pair]) -> Fin
         return Finding(headline, tuple(_by_group(study, pairs)))
     closest = duels[0].leader_first()
     details = [
-        *_doubts(closest, len(pairs)),
         _standing(study, closest),
+        *_doubts(closest, len(pairs)),
         *_against_the_rest(leader, duels[1:]),
+        *_at_equal_spend(leader, matches),
         *_by_group(study, pairs),
     ]
-    return Finding(_verdict(closest), tuple(details))
+    return Finding(_verdict(study, closest), tuple(details))
 
 
 def _unfinished(study: Study) -> Finding:
@@ -51,7 +55,7 @@ def _unfinished(study: Study) -> Finding:
     progress = f"{len(study.scored):,} of {words.count(study.planned, 'attempt')}"
     return Finding(
         f"{what} incomplete, so no winner is declared.",
-        (f"So far it has scored {progress}. Run the same command again to finish it.",),
+        (f"So far it has scored {progress}. The same 'mathchat run' command resumes it.",),
     )
 
 
@@ -67,48 +71,72 @@ def _alone(result: Result) -> Finding:
     )
 
 
-def _verdict(pair: Pair) -> str:
-    a, b, difference = pair.a.label, pair.b.label, pair.difference
-    gap = (
-        f"{words.points(difference.value)} points (95% interval {words.span(difference.interval)})"
-    )
+def _verdict(study: Study, pair: Pair, names: tuple[str, str] | None = None) -> str:
+    """The pair's outcome as a sentence, or with other `names` as the end of one."""
+    a, b = names or (pair.a.label, pair.b.label)
+    difference, price = pair.difference, _price(study, pair)
+    gap = f"{words.points(difference.value)} points {_interval(difference)}"
+    spent = f" for {price}" * bool(price)
     if pair.decided:
-        return f"{a} beats {b} by {gap}{_price(pair)}."
-    lead = f"{a} is ahead by {gap}" if difference.value else f"they differ by {gap}"
-    return f"The data can't tell {a} and {b} apart: {lead}{_price(pair)}."
+        return f"{a} beats {b} by {gap}{spent}."
+    opening = f"{'the' if names else 'The'} data can't tell {a} and {b} apart"
+    if difference.value:
+        return f"{opening}: {a} is ahead by {gap}{spent}."
+    spent = f", and {a} takes {price}" * bool(price)
+    return f"{opening}: they score the same {_interval(difference, ' points')}{spent}."
 
 
-def _price(pair: Pair) -> str:
-    if not pair.tokens_a or not pair.tokens_b:
-        return ""
-    ratio = pair.tokens_a / pair.tokens_b
-    if round(ratio, 1) == 1:
-        return " for about as many tokens"
-    times = f"{ratio:.1f}×" if ratio > 1 else f"{ratio:.2g}×"
-    if pair.difference.value:
-        return f" for {times} the tokens"
-    return f", and {pair.a.label} takes {times} the tokens"
+def _interval(difference: Difference, unit: str = "") -> str:
+    return f"(95% interval {words.span(difference.interval)}{unit})"
+
+
+def _price(study: Study, pair: Pair) -> str:
+    """What `a` spends beside `b`. Dollars are added where two models' tokens differ in price."""
+    costs = {"tokens": study.tokens}
+    if pair.a.model != pair.b.model:
+        costs["dollars"] = study.usd
+    ratios = []
+    for unit, table in costs.items():
+        a, b = table[[pair.a.index, pair.b.index]].dropna().mean()
+        if a > 0 and b > 0:
+            times = f"{a / b:,.1f}" if a > b else f"{a / b:.2g}"
+            ratios.append(
+                f"about as many {unit}" if round(a / b, 1) == 1 else f"{times}× the {unit}"
+            )
+    return words.listing(ratios)
 
 
 def _doubts(pair: Pair, comparisons: int) -> list[str]:
     if pair.decided:
         return []
-    difference, doubts = pair.difference, []
+    difference, doubts, p = pair.difference, [], words.p_value(pair.p_holm)
     if difference.interval.low > 0:
         test = (
             "the exact test" if comparisons == 1 else f"Holm's correction for {comparisons} pairs"
         )
-        p = words.p_value(pair.p_holm)
         doubts.append(f"The interval leaves out zero, but the gap doesn't pass {test} (p = {p}).")
+    elif pair.p_holm < ALPHA:
+        doubts.append(f"The gap passes the test (p = {p}), but its interval includes zero.")
     gap = difference.value or min(_GAP_WORTH_FINDING, difference.interval.high / 2)
     # Where few problems differ, the share that do is underestimated. Two more steady it.
     discordance = (difference.discordance * difference.n + 2) / (difference.n + 2)
-    needed = max(problems_needed(gap, discordance, comparisons), difference.n + 1)
+    needed = words.roughly(max(problems_needed(gap, discordance, comparisons), difference.n + 1))
     size = "this size" if difference.value else f"{words.points(gap)} points"
-    doubts.append(
-        f"About {words.roughly(needed)} problems would show a true gap of {size} 4 times in 5."
-    )
+    doubts.append(f"It would take about {needed} problems to confirm a gap of {size} (80% power).")
     return doubts
+
+
+def _at_equal_spend(leader: Arm, matches: list[Match]) -> list[str]:
+    """The leader against the vote that does best for its spend."""
+    own = [match for match in matches if match.a == leader]
+    if not own:
+        return []
+    match = min(own, key=lambda match: match.difference.value)
+    vote, difference = f"a vote of {match.k} samples of {match.b.label}", match.difference
+    verb = "beats" if difference.value > 0 else "loses to"
+    verb = verb if match.decided else "can't be told from"
+    gap = f"{words.points(difference.value, signed=True)} points {_interval(difference)}"
+    return [f"At equal spend, {leader.label} {verb} {vote}: {gap}."]
 
 
 def _standing(study: Study, pair: Pair) -> str:
@@ -144,5 +172,12 @@ def _by_group(study: Study, pairs: list[Pair]) -> list[str]:
     for arms in groups.values():
         leader, *others = rank(study, arms)
         if [leader, *others[:1]] != best_two:
-            sentences += [_verdict(d.leader_first()) for d in pairs_of(leader, others, pairs)[:1]]
+            duels = pairs_of(leader, others, pairs)[:1]
+            sentences += [_within_group(study, duel.leader_first()) for duel in duels]
     return sentences
+
+
+def _within_group(study: Study, pair: Pair) -> str:
+    if len(study.runs) > 1:
+        return _verdict(study, pair)
+    return f"With {pair.a.model_name}, {_verdict(study, pair, (pair.a.method, pair.b.method))}"

@@ -10,15 +10,13 @@ from mathchat_eval.stats import ALPHA, Difference, Interval, compare, holm
 
 @dataclass(frozen=True)
 class Pair:
-    """`a` against `b`. It is `decided` only in a complete study, and after Holm's correction."""
+    """`a` against `b`. `decided` says whether a winner may be named."""
 
     a: Arm
     b: Arm
     difference: Difference
     p_holm: float
     decided: bool
-    tokens_a: float
-    tokens_b: float
 
     def starting_with(self, arm: Arm) -> "Pair":
         """The same pair with `arm`, one of its two, as `a`."""
@@ -32,9 +30,7 @@ class Pair:
             only_a=old.only_b,
             only_b=old.only_a,
         )
-        return Pair(
-            self.b, self.a, difference, self.p_holm, self.decided, self.tokens_b, self.tokens_a
-        )
+        return replace(self, a=self.b, b=self.a, difference=difference)
 
     def leader_first(self) -> "Pair":
         """The same pair with the higher score as `a`."""
@@ -47,13 +43,18 @@ def compare_arms(study: Study) -> list[Pair]:
     for a, b in combinations(study.active, 2):
         shared = study.scores[[a.index, b.index]].dropna()
         if len(shared):
-            tokens = study.tokens.loc[shared.index, [a.index, b.index]].mean().tolist()
-            tested.append((a, b, compare(shared[a.index], shared[b.index]), tokens))
-    adjusted = holm([difference.p for _, _, difference, _ in tested])
+            tested.append((a, b, compare(shared[a.index], shared[b.index])))
+    adjusted = holm([difference.p for _, _, difference in tested])
     return [
-        Pair(a, b, difference, p_holm, study.complete and p_holm < ALPHA, *tokens)
-        for (a, b, difference, tokens), p_holm in zip(tested, adjusted, strict=True)
+        Pair(a, b, difference, p_holm, is_decided(study, difference, p_holm))
+        for (a, b, difference), p_holm in zip(tested, adjusted, strict=True)
     ]
+
+
+def is_decided(study: Study, difference: Difference, p_holm: float) -> bool:
+    """A winner needs a complete study, and the corrected test and the interval must agree."""
+    low, high = difference.interval
+    return study.complete and p_holm < ALPHA and not low <= 0 <= high
 
 
 def rank(study: Study, arms: list[Arm]) -> list[Arm]:

@@ -1,11 +1,15 @@
-"""Settings in a form that can leave this machine."""
+"""Settings and messages in a form that can leave this machine: with no absolute path."""
 
-import os
-from pathlib import Path
+import re
+from pathlib import PurePosixPath
 
 import yaml
 
 REPORT_FOLDER = "report"
+PLACEHOLDER = "PATH/TO/"
+# Two parts at least, since a prompt may be a switch such as /no_think.
+_WHOLE_PATH = re.compile(r"/[^/\s][^/\n]*(?:/[^/\n]+)+/?")
+_FOLDERS_IN_TEXT = re.compile(r"""(?<![^\s'"(=])/(?:[^\s/'"]++/)++""")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -18,24 +22,29 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def to_yaml(settings: object, run_folder: Path) -> str:
-    """`settings` as a config in the report's folder, with its paths relative to that."""
-    plain = _relative(settings, run_folder.resolve() / REPORT_FOLDER)
-    return yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+def to_yaml(settings: object) -> str:
+    """`settings` as YAML, with a placeholder for the folders of any absolute path."""
+    plain = _with_placeholders(settings)
+    text = yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return f"# Fill in each {PLACEHOLDER} before using this.\n" * (PLACEHOLDER in text) + text
 
 
-def short_source(source: str) -> str:
-    """A data source by its last two parts, if it is a path on this machine."""
-    path = Path(source)
-    return "/".join(["…", *path.parts[1:][-2:]]) if path.is_absolute() else source
+def short_name(name: str) -> str:
+    """A model or a data source by its last two parts, if it is named by an absolute path."""
+    path = PurePosixPath(name)
+    return "/".join(["…", *path.parts[2:][-2:]]) if _WHOLE_PATH.fullmatch(name) else name
 
 
-def _relative(value: object, base: Path) -> object:
+def without_paths(message: str) -> str:
+    """A note or an error, with each absolute path cut to its last part."""
+    return _FOLDERS_IN_TEXT.sub("…/", message)
+
+
+def _with_placeholders(value: object) -> object:
     if isinstance(value, dict):
-        # A model's name is sent to its server as it stands, even if it looks like a path.
-        return {k: v if k == "name" else _relative(v, base) for k, v in value.items()}
+        return {key: _with_placeholders(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_relative(item, base) for item in value]
-    if isinstance(value, str) and value.startswith("/") and os.path.lexists(value):
-        return os.path.relpath(value, base)
+        return [_with_placeholders(item) for item in value]
+    if isinstance(value, str) and _WHOLE_PATH.fullmatch(value):
+        return PLACEHOLDER + PurePosixPath(value).name
     return value

@@ -11,6 +11,7 @@ import pandas as pd
 from mathchat_eval.records import Problem, Record
 from mathchat_eval.report.arms import Arm, list_arms, name_runs
 from mathchat_eval.report.judgements import Judgement, JudgementFile
+from mathchat_eval.report.portable import without_paths
 from mathchat_eval.store import Run
 
 
@@ -35,6 +36,8 @@ class Row(NamedTuple):
     """NaN where a model has no price."""
     estimated_calls: int
     cut_replies: int
+    branches: int
+    """How many samples or steps a vote or a search drew; 1 for any other attempt."""
     turns: int
     queries: int
     failed_queries: int
@@ -167,6 +170,7 @@ def _row(arm: int, place: int, problem: Problem, record: Record, judged: Judgeme
         usd=math.nan if usage.usd is None else usage.usd,
         estimated_calls=usage.estimated_calls,
         cut_replies=usage.cut_replies,
+        branches=max(1, len(attempt.candidates), sum(len(t.nodes) - 1 for t in attempt.trees)),
         turns=sum(message.role == "assistant" for message in attempt.messages),
         queries=attempt.queries,
         failed_queries=attempt.failed_queries,
@@ -174,5 +178,5 @@ def _row(arm: int, place: int, problem: Problem, record: Record, judged: Judgeme
         overridden_from=record.override.grader_verdict if record.override else "",
         override_note=record.override.note if record.override else "",
         judged=judged.label if judged else "",
-        error=attempt.error or "",
+        error=without_paths(attempt.error or ""),
     )

@@ -12,7 +12,8 @@ from mathchat_eval.report.results import Result, Score
 from mathchat_eval.report.writing import Written
 
 _SHORT_NAMES = {
-    "Counting & Probability": "Counting & Prob.",
+    "Counting & Probability": "Count. & Prob.",
+    "Geometry": "Geom.",
     "Intermediate Algebra": "Interm. Algebra",
     "Prealgebra": "Prealg.",
     "Precalculus": "Precalc.",

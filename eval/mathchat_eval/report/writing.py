@@ -12,6 +12,7 @@ from mathchat_eval.report.caveats import Caveat, find_caveats
 from mathchat_eval.report.document import Document, Section
 from mathchat_eval.report.finding import state_finding
 from mathchat_eval.report.formats import to_csv, to_html, to_json, to_latex, to_markdown
+from mathchat_eval.report.matches import match_spend
 from mathchat_eval.report.pairs import compare_arms
 from mathchat_eval.report.portable import REPORT_FOLDER
 from mathchat_eval.report.results import Result, tally
@@ -76,12 +77,13 @@ def open_runs(folders: Sequence[Path]) -> list[Run]:
 
 def _compose(study: Study, results: list[Result]) -> Document:
     pairs, votes = compare_arms(study), count_votes(study)
+    matches = match_spend(study, votes)
     glance = [*accuracy.accuracy_figures(study, results), *comparisons.lead_figures(study, pairs)]
     sections = [
         Section("", figures=glance, data={"complete": study.complete}),
         accuracy.accuracy_section(study, results),
         comparisons.comparisons_section(study, pairs),
-        cost_section(study, votes),
+        cost_section(study, votes, matches),
         sampling_section(votes),
         overlap_section(study),
         behaviour_section(study),
@@ -91,7 +93,7 @@ def _compose(study: Study, results: list[Result]) -> Document:
     return Document(
         title=words.listing(study.run_names),
         facts=provenance.headline_facts(study),
-        finding=state_finding(study, results, pairs),
+        finding=state_finding(study, results, pairs, matches),
         caveats=find_caveats(study, results),
         sections=sections,
     )

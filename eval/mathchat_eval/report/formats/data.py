@@ -28,7 +28,7 @@ def to_csv(results: Sequence[Result]) -> str:
         arm = result.arm
         subjects = [(words.subject_title(name), score) for name, score in result.by_subject.items()]
         for subject, score in [("", result.total), *subjects]:
-            names = map(_inert, [arm.label, arm.model, arm.method, subject])
+            names = map(_inert, [arm.label, arm.model_name, arm.method, subject])
             writer.writerow([*names, *asdict(score).values()])
     return out.getvalue()
 

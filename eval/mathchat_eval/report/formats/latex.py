@@ -1,5 +1,6 @@
 """The main table for a paper. It needs only the booktabs package."""
 
+import re
 from collections.abc import Sequence
 
 from mathchat_eval.report.caveats import MODEL_WRITTEN, Caveat
@@ -16,8 +17,11 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "–": "--",
+        "…": r"\dots{}",
     }
 )
+# What pdfLaTeX stops at without further packages: all but ASCII and the western accents.
+_UNKNOWN = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 
 def to_latex(table: Table, caveats: Sequence[Caveat]) -> str:
@@ -25,17 +29,19 @@ def to_latex(table: Table, caveats: Sequence[Caveat]) -> str:
     warnings = [f"{c.title}." for c in caveats if c.serious or c.title.startswith(MODEL_WRITTEN)]
     caption = " ".join([f"{table.title}.", table.note, *dict.fromkeys(warnings)])
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.",
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{_text(caption)}}}",
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",
         r"\toprule",
         _line([_heading(column) for column in table.columns]),
         r"\midrule",
         "\n\\addlinespace\n".join(_rows(row) for row in table.rows),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
@@ -59,4 +65,5 @@ def _line(cells: Sequence[str]) -> str:
 
 
 def _text(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split()))).translate(_ESCAPES)
+    printable = "".join(filter(str.isprintable, " ".join(text.split())))
+    return _UNKNOWN.sub(lambda found: f"(U+{ord(found[0]):04X})", printable.translate(_ESCAPES))

@@ -7,7 +7,7 @@ from mathchat_eval.report.document import Cell, Document, Section, Table
 
 _SPECIAL = re.compile(
     r"""[\\`*\[\]|$~] | (?<![^\W_])_ | _(?![^\W_])  # an underscore inside a word is harmless
-    | ^[-+\#=] | (?<=:)/(?=/) | (?<=www)\. | @  # the starts of lists, headings and bare links""",
+    | ^[-+](?!\d) | ^[\#=] | (?<=:)/(?=/) | (?<=www)\. | @  # lists, headings and bare links""",
     re.VERBOSE,
 )
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -36,7 +36,8 @@ def _section(section: Section) -> Iterator[str]:
     yield from map(_text, section.paragraphs)
     for figure in section.figures:
         yield f"![{_text(figure.title)}](figures/{figure.name}.svg)"
-        yield f"*{_text(figure.title)}.* {_text(figure.note)}".strip()
+        if figure.note:
+            yield f"*{_text(figure.title)}.* {_text(figure.note)}"
     for table in section.tables:
         if table.title != section.title:
             yield f"### {table.title}"

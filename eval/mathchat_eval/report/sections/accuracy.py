@@ -30,6 +30,8 @@ def main_table(study: Study, results: list[Result]) -> Table:
     note = "Under each accuracy: correct/n, and its 95% Wilson interval."
     if any(study.samples(arm) > 1 for arm in study.arms):
         note += " Intervals allow for the samples of one problem being alike."
+    if not study.complete:
+        note += " Then the attempts missing, and the lowest and highest accuracy that they allow."
     if _rankable(study):
         note += " The highest of a column is bold; that alone doesn't make it better."
     return Table(
@@ -95,7 +97,7 @@ def _details(score: Score) -> tuple[str, ...]:
 def _summary(study: Study, result: Result) -> dict[str, object]:
     arm = result.arm
     return {
-        "model": arm.model,
+        "model": arm.model_name,
         "method": arm.method,
         "label": arm.label,
         "run": study.run_names[arm.run],

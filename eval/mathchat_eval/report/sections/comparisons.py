@@ -5,6 +5,7 @@ from mathchat_eval.report.charts import Estimate, interval_chart
 from mathchat_eval.report.document import Cell, Figure, Section, Table, arm_cell, count_cell
 from mathchat_eval.report.pairs import Pair, pairs_of, rank
 from mathchat_eval.report.study import Study
+from mathchat_eval.stats import Difference
 
 _ONE_SAMPLE = (
     "Each pair is compared on the problems that both have. Only the problems that one solves and "
@@ -15,7 +16,10 @@ _SEVERAL_SAMPLES = (
     "method's score on it is the share of its samples that are correct. p is from a sign-flip "
     "test, which is McNemar's exact test extended to several samples."
 )
-_HOLM = "Holm's correction allows for testing every pair. A verdict needs a corrected p under 0.05."
+_HOLM = (
+    "Holm's correction allows for testing every pair. A verdict needs a corrected p under 0.05 "
+    "and an interval that leaves out zero."
+)
 
 
 def comparisons_section(study: Study, pairs: list[Pair]) -> Section:
@@ -52,7 +56,7 @@ def lead_figures(study: Study, pairs: list[Pair]) -> list[Figure]:
     if not rows:
         return []
     chart = interval_chart(rows, "Points, with the 95% interval", "gap")
-    note = "On shared problems. A hollow mark can't be told from zero after Holm's correction."
+    note = "On shared problems. A hollow mark is a lead that the data can't confirm."
     return [Figure("differences", f"The lead of {leader.label}", chart, note)]
 
 
@@ -61,6 +65,19 @@ def verdict_cell(study: Study, decided: bool, winner: str) -> Cell:
     if decided:
         return Cell(f"{winner} is better", strong=True)
     return Cell("can't tell" if study.complete else "incomplete")
+
+
+def difference_summary(difference: Difference) -> dict[str, object]:
+    """A difference as summary.json has it."""
+    return {
+        "n": difference.n,
+        "only_a": difference.only_a,
+        "only_b": difference.only_b,
+        "difference": difference.value,
+        "ci_low": difference.interval.low,
+        "ci_high": difference.interval.high,
+        "p": difference.p,
+    }
 
 
 def _row(study: Study, pair: Pair) -> list[Cell]:
@@ -80,17 +97,10 @@ def _row(study: Study, pair: Pair) -> list[Cell]:
 
 
 def _summary(pair: Pair) -> dict[str, object]:
-    difference = pair.difference
     return {
         "a": pair.a.label,
         "b": pair.b.label,
-        "n": difference.n,
-        "only_a": difference.only_a,
-        "only_b": difference.only_b,
-        "difference": difference.value,
-        "ci_low": difference.interval.low,
-        "ci_high": difference.interval.high,
-        "p": difference.p,
+        **difference_summary(pair.difference),
         "p_holm": pair.p_holm,
         "winner": pair.leader_first().a.label if pair.decided else None,
     }

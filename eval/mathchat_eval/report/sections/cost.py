@@ -1,13 +1,15 @@
 """Accuracy against tokens and dollars."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from mathchat_eval.report import words
 from mathchat_eval.report.arms import Arm
 from mathchat_eval.report.charts import Curve, Estimate, cost_chart
 from mathchat_eval.report.document import Cell, Figure, Section, Table, arm_cell
+from mathchat_eval.report.matches import Match
 from mathchat_eval.report.results import known
 from mathchat_eval.report.sections.equal_spend import equal_spend
+from mathchat_eval.report.sections.scaling import scaling_figures
 from mathchat_eval.report.study import Study
 from mathchat_eval.report.votes import Votes
 from mathchat_eval.stats import Interval, clustered_interval, pareto_front
@@ -26,7 +28,7 @@ class Cost:
     estimated_calls: int
 
 
-def cost_section(study: Study, votes: list[Votes]) -> Section:
+def cost_section(study: Study, votes: list[Votes], matches: list[Match]) -> Section:
     """Costs, the Pareto fronts, and each method beside voting at the same spend."""
     if not study.active:
         return Section("Cost")
@@ -41,14 +43,20 @@ def cost_section(study: Study, votes: list[Votes]) -> Section:
         for unit, by_arm in prices.items()
         if len(study.common) and any(by_arm.values()) and (len(by_arm) > 1 or votes)
     ]
-    matched = equal_spend(study, votes)
+    if len(study.common):
+        figures += scaling_figures(study, {arm: (c.tokens, c.accuracy) for arm, c in costs.items()})
+    matched = equal_spend(study, matches)
     pareto = {unit: [arm.label for arm in front] for unit, front in fronts.items()}
     return Section(
         "Cost",
         matched.paragraphs,
         figures,
         [_table(study, costs, fronts), *matched.tables],
-        data={"cost": list(costs.values()), "pareto_front": pareto, **matched.data},
+        data={
+            "cost": [_summary(cost) for cost in costs.values()],
+            "pareto_front": pareto,
+            **matched.data,
+        },
     )
 
 
@@ -66,6 +74,12 @@ def _cost(study: Study, arm: Arm) -> Cost:
         usd=known(attempts.usd.mean(skipna=False)),
         estimated_calls=int(attempts.estimated_calls.sum()),
     )
+
+
+def _summary(cost: Cost) -> dict[str, object]:
+    summary = asdict(cost)
+    summary["ci_low"], summary["ci_high"] = summary.pop("interval")
+    return summary
 
 
 def _front(study: Study, costs: dict[Arm, Cost], prices: dict[Arm, float]) -> list[Arm]:
@@ -127,5 +141,5 @@ def _table(study: Study, costs: dict[Arm, Cost], fronts: dict[str, list[Arm]]) -
     if 0 < len(study.common) < len(study.problems):
         note += f" Over the {words.count(len(study.common), 'problem')} that all methods have."
     if not priced:
-        note += " Give each model a price in the config to see dollars."
+        note += " There are no dollars, as the config gives no prices."
     return Table("Mean cost of an attempt", columns, rows, note)

@@ -15,8 +15,9 @@ def overlap_section(study: Study) -> Section:
     only_solves, only_fails = solved[solvers == 1].sum(), (~solved)[solvers == total - 1].sum()
     by_all, by_none = int((solvers == total).sum()), int((solvers == 0).sum())
     text = (
-        f"Of {words.count(len(solved), 'problem')}, every method solves {by_all:,} and none solves "
-        f"{by_none:,}. At least one solves {words.percent(1 - by_none / len(solved))}."
+        f"Of {words.count(len(solved), 'problem')}: {by_all:,} solved by every method, "
+        f"{len(solved) - by_all - by_none:,} by only some, and {by_none:,} by none. Together the "
+        f"methods solve {words.percent(1 - by_none / len(solved))}."
     )
     if any(study.samples(arm) > 1 for arm in study.active):
         text += " Here a method solves a problem if at least half of its samples are correct."
@@ -30,7 +31,7 @@ def overlap_section(study: Study) -> Section:
         for arm in study.active
     ]
     table = Table(
-        "Problems by who solves them", ["Method", "Solves", "Alone solves", "Alone fails"], rows
+        "Problems by who solves them", ["Method", "Solves", "Only it solves", "Only it fails"], rows
     )
     overlap = {
         "problems": len(solved),

@@ -1,8 +1,10 @@
 """What was run, and how to repeat it."""
 
+from pathlib import PurePosixPath
+
 from mathchat_eval.report import words
 from mathchat_eval.report.document import Cell, Listing, Section, Table
-from mathchat_eval.report.portable import short_source, to_yaml
+from mathchat_eval.report.portable import PLACEHOLDER, REPORT_FOLDER, short_name, to_yaml
 from mathchat_eval.report.study import Study
 from mathchat_eval.store import Run
 
@@ -16,12 +18,11 @@ def provenance_section(study: Study) -> Section:
     facts = [_facts(run, file) for run, _, file in runs]
     rows = [[Cell(key), *(Cell(each[key]) for each in facts)] for key in facts[0]]
     columns = ["Run", *study.run_names]
-    home = study.runs[0].folder
     return Section(
         "Provenance",
         tables=[Table("What was run", columns, rows, wordy=tuple(range(len(columns))))],
         listings=[
-            Listing(file, f"The whole config of {name}", to_yaml(run.manifest.config, home))
+            Listing(file, f"The whole config of {name}", to_yaml(run.manifest.config))
             for run, name, file in runs
         ],
         data={"runs": [_summary(run, name) for run, name, _ in runs]},
@@ -31,12 +32,12 @@ def provenance_section(study: Study) -> Section:
 def headline_facts(study: Study) -> list[str]:
     """The models, the data and the date, for the top of the page."""
     manifests = [run.manifest for run in study.runs]
-    sources = dict.fromkeys(short_source(manifest.data.source) for manifest in manifests)
+    sources = dict.fromkeys(short_name(manifest.data.source) for manifest in manifests)
     samples = sorted({manifest.samples for manifest in manifests})
     written = all(manifest.data.model_written for manifest in manifests)
     problems = words.count(len(study.problems), "model-written problem" if written else "problem")
     return [
-        words.listing(list(dict.fromkeys(arm.model for arm in study.arms))),
+        words.listing(list(dict.fromkeys(arm.model_name for arm in study.arms))),
         f"{problems} from {words.listing(list(sources))}",
         words.count(len({arm.method for arm in study.arms}), "method"),
         *[f"{words.listing(list(map(str, samples)), 'or')} samples each"] * (samples != [1]),
@@ -48,11 +49,13 @@ def _facts(run: Run, file: str) -> dict[str, str]:
     manifest, data = run.manifest, run.manifest.data
     models = [
         ", ".join(
-            f"{key} {settings[key]}" for key in _MODEL_SETTINGS if settings.get(key) is not None
+            f"{key} {short_name(str(settings[key]))}"
+            for key in _MODEL_SETTINGS
+            if settings.get(key) is not None
         )
         for settings in manifest.models.values()
     ]
-    source = [short_source(data.source), data.split, "model-written" * data.model_written]
+    source = [short_name(data.source), data.split, "model-written" * data.model_written]
     return {
         "Started": manifest.started,
         "Data": ", ".join(filter(None, [*source, words.count(len(run.problems), "problem")])),
@@ -63,8 +66,15 @@ def _facts(run: Run, file: str) -> dict[str, str]:
         "Versions": ", ".join(f"{name} {version}" for name, version in manifest.versions.items()),
         "Sandbox": manifest.confinement,
         "Paid, without cache hits": words.bill(run.spent),
-        "To repeat it": f"mathchat run report/{file} --out NEW_FOLDER",
+        "To repeat it": _command(data.source, file),
     }
+
+
+def _command(source: str, file: str) -> str:
+    """A run keeps only the name of a local source, so the reader supplies its path."""
+    is_local = not source.startswith("hf:") and any(mark in source for mark in "./")
+    data = f" --dataset {PLACEHOLDER}{PurePosixPath(source).name}" * is_local
+    return f"mathchat run {REPORT_FOLDER}/{file}{data} --out NEW_FOLDER"
 
 
 def _summary(run: Run, name: str) -> dict[str, object]:
@@ -72,7 +82,7 @@ def _summary(run: Run, name: str) -> dict[str, object]:
     return {
         "name": name,
         "started": manifest.started,
-        "source": short_source(manifest.data.source),
+        "source": short_name(manifest.data.source),
         "split": manifest.data.split,
         "fingerprint": manifest.data.fingerprint,
         "model_written": manifest.data.model_written,

@@ -4,7 +4,7 @@ from collections import Counter
 
 from mathchat_eval.report import words
 from mathchat_eval.report.document import Cell, Table, arm_cell
-from mathchat_eval.report.results import Result
+from mathchat_eval.report.results import Result, Score
 from mathchat_eval.report.study import Study
 
 _LEVEL = 5
@@ -55,6 +55,10 @@ def _kind(study: Study, result: Result) -> object:
 
 
 def _our_row(result: Result) -> list[Cell]:
-    scores = [*(result.by_subject.get(subject) for subject in _PROBLEMS), result.total]
-    shares = [score.accuracy if score else None for score in scores]
-    return [arm_cell(result.arm), *(Cell(words.percent(share), strong=True) for share in shares)]
+    scores = [*(result.by_subject[subject] for subject in _PROBLEMS), result.total]
+    return [arm_cell(result.arm), *map(_our_cell, scores)]
+
+
+def _our_cell(score: Score) -> Cell:
+    missing = (f"{score.missing:,} missing",) if score.missing else ()
+    return Cell(words.percent(score.accuracy), missing, strong=True)

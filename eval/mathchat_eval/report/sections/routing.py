@@ -64,7 +64,7 @@ def _propose(study: Study, arms: list[Arm]) -> Proposal:
 
 
 def _explain(proposal: Proposal, *, several: bool) -> str:
-    opening = f"With {proposal.default.model}, choosing" if several else "Choosing"
+    opening = f"With {proposal.default.model_name}, choosing" if several else "Choosing"
     return (
         f"{opening} a method by subject would score {words.percent(proposal.by_subject)}, against "
         f"{words.percent(proposal.single_method)} for choosing one method for all (both by "
@@ -78,7 +78,7 @@ def _table(proposals: list[Proposal]) -> Table:
         [Cell(words.subject_title(subject)), *(arm_cell(p.routes[subject]) for p in proposals)]
         for subject in proposals[0].routes
     ]
-    columns = ["Subject", *(proposal.default.model for proposal in proposals)]
+    columns = ["Subject", *(proposal.default.model_name for proposal in proposals)]
     return Table("Proposed router", columns, rows, wordy=tuple(range(len(columns))))
 
 
@@ -86,15 +86,19 @@ def _listing(study: Study, proposal: Proposal, name: str) -> Listing:
     def options(arm: Arm) -> object:
         return study.runs[arm.run].manifest.methods[arm.method]
 
-    routes = {subject: options(arm) for subject, arm in proposal.routes.items() if subject}
-    table = to_yaml({"default": options(proposal.default), "routes": routes}, study.runs[0].folder)
-    usage = f"{{kind: router, routes: {REPORT_FOLDER}/{name}}}"
-    return Listing(name, f"The router for {proposal.default.model}. Use it as {usage}", table)
+    routes = {
+        subject: options(arm)
+        for subject, arm in proposal.routes.items()
+        if subject and arm != proposal.default
+    }
+    table = to_yaml({"routes": routes, "default": options(proposal.default)})
+    usage = f"{{kind: router, routes: RUN/{REPORT_FOLDER}/{name}}}"
+    return Listing(name, f"The router for {proposal.default.model_name}. Use it as {usage}", table)
 
 
 def _summary(proposal: Proposal) -> dict[str, object]:
     return {
-        "model": proposal.default.model,
+        "model": proposal.default.model_name,
         "routes": {subject: arm.label for subject, arm in proposal.routes.items()},
         "default": proposal.default.label,
         "in_sample": proposal.in_sample,
