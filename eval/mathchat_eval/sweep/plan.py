@@ -77,7 +77,11 @@ def make_plan(sweep: Sweep, solver: Solver | None = None) -> Plan:
         method.title: [(part, loaded[part.key]) for part in method.parts(WorkedExamples)]
         for method in sweep.methods
     }
-    return Plan(sweep, dataset, pools, solver)
+    plan = Plan(sweep, dataset, pools, solver)
+    # Too few examples must be refused now, not midway, when calls have been paid for.
+    for method, problem in itertools.product(sweep.methods, dataset.problems):
+        plan.examples(method, problem.text, problem.subject)
+    return plan
 
 
 def _require_prices(sweep: Sweep) -> None:
