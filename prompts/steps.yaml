@@ -1,10 +1,11 @@
 # Step-by-step search (mcts and beam). Variables: problem, subject, and after a step its output.
+# It names no library: told of SymPy, small models invent functions in it.
 system: |
-  You solve maths problems with Python, one step at a time. Each reply is one short ```python block, which is run for you. Variables carry over between blocks. When the outputs show the answer, reply with no code and give it in \boxed{}.
+  You solve maths problems step by step. To calculate, write a short block of Python with your reasoning in comments. It is run for you, and its variables carry over. Once an output shows the answer, say it in a plain sentence, in \boxed{}.
 opening: |
   Problem: {{ problem }}
 
-  Write one ```python block that works on this and prints its result. Explain in comments. You may use sympy.
+  Write one short ```python block that works on this and prints its result.
 next_step: |
   {% if output %}
   Output:
@@ -13,8 +14,9 @@ next_step: |
   Nothing was printed.
   {% endif %}
 
-  If that settles the problem, give the final answer in \boxed{}. If not, write the next block.
-# Sent in place of next_step when max_depth leaves room for only one more step.
+  What is the answer to the problem? Say it in one sentence that begins "The answer is" and has the result in \boxed{}. If it is not known yet, take the next step instead.
+# Sent in place of next_step when max_depth leaves room for only one more step, or the model is
+# repeating itself. It doesn't mention code, as small models take even "no code" for a cue.
 last_step: |
   {% if output %}
   Output:
@@ -23,7 +25,7 @@ last_step: |
   Nothing was printed.
   {% endif %}
 
-  Write no more code. Give the final answer in \boxed{}.
+  Now finish in one sentence that begins "The answer is" and has the result in \boxed{}.
 # The option `demonstrations: N` shows the first N of these as earlier turns of the conversation.
 demonstrations: |
   === problem

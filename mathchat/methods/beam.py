@@ -13,8 +13,14 @@ class Beam(StepSearch):
 
     async def grow(self, tree: SearchTree) -> None:
         beam = {tree.root: 1.0}
+        # The root fills one place of the beam, so the other places' requests are to spare.
+        spare = self.width - 1
         while beam and not tree.capped:
             broods = await tree.expand(list(beam))
+            if not any(broods) and not tree.terminals and len(beam) <= spare:
+                spare -= len(beam)
+                beam = {node: share for node, share in beam.items() if tree.can_grow(node)}
+                continue
             # Among equal scores the path that the model wrote most often leads, and then each
             # parent's first child, so that one parent doesn't fill the beam.
             merit = {

@@ -8,8 +8,8 @@ from mathchat.context import Context
 from mathchat.models.types import Message, Reply
 from mathchat.runtime import together
 from mathchat.search.nodes import Node
-from mathchat.search.policy import policy_messages
-from mathchat.search.reading import essence, read_step
+from mathchat.search.policy import is_stalled, must_finish, policy_messages
+from mathchat.search.reading import essence, read_output, read_step
 from mathchat.search.solutions import Step
 
 if TYPE_CHECKING:
@@ -20,7 +20,8 @@ async def propose(
     search: "StepSearch", question: Question, parent: Node, context: Context
 ) -> list[Node]:
     """A node for each of the model's candidates, in order, with those that fail marked pruned."""
-    messages = policy_messages(search, question, parent.solution().steps)
+    steps = parent.solution().steps
+    messages = policy_messages(search, question, steps)
     replies = await context.ask(messages, n=search.candidates, stop=search.stop)
     already_run = {essence(node.code) for node in parent.lineage()}
     nodes = [_node_for(reply, question, parent, already_run) for reply in replies]
@@ -30,8 +31,8 @@ async def propose(
         if node.code and not node.pruned
     )
     for node in nodes:
-        if not node.pruned and _goes_in_a_circle(node, parent):
-            node.pruned = "duplicate"
+        if node.code and not node.pruned and must_finish(search, steps):
+            _settle(node, question)
         if node.pruned in (None, "error"):
             _show(node, context)
     return nodes
@@ -64,10 +65,13 @@ async def _run(node: Node, context: Context, output_chars: int) -> None:
         node.pruned = "error"
 
 
-def _goes_in_a_circle(node: Node, parent: Node) -> bool:
-    """Whether a step only prints again what the one before it printed, with the same code."""
-    same_output = bool(node.step.output) and node.step.output == parent.step.output
-    return same_output and essence(node.code) == essence(parent.code)
+def _settle(node: Node, question: Question) -> None:
+    """Judge code that came when an answer was asked for. It may print one, or go in a circle."""
+    steps = node.solution().steps
+    if answer := read_output(node.step.output, question):
+        node.answer = Answer(answer)
+    elif is_stalled(steps) and is_stalled(steps[:-1]):
+        node.pruned = "duplicate"
 
 
 def _clip(output: str, limit: int) -> str:

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from mathchat.attempt import Question
 from mathchat.config import Options, Prompt
 from mathchat.models.types import Message
+from mathchat.search.reading import essence
 from mathchat.search.solutions import Step
 
 _HEADING = re.compile(r"^=== *(\w*) *$", re.MULTILINE)
@@ -57,11 +58,24 @@ def policy_messages(policy: Policy, question: Question, steps: Sequence[Step]) -
     return messages + _turns(policy, question, steps)
 
 
+def must_finish(policy: Policy, steps: Sequence[Step]) -> bool:
+    """Whether the model is told, after these steps, to give its answer now."""
+    return bool(steps) and (len(steps) + 1 == policy.max_depth or is_stalled(steps))
+
+
+def is_stalled(steps: Sequence[Step]) -> bool:
+    """Whether the last step only printed a result again: by the same code, or for a third time."""
+    if len(steps) < 2 or not steps[-1].output or steps[-1].output != steps[-2].output:
+        return False
+    thrice = len(steps) > 2 and steps[-3].output == steps[-1].output
+    return thrice or essence(steps[-1].text) == essence(steps[-2].text)
+
+
 def _turns(policy: Policy, question: Question, steps: Sequence[Step]) -> list[Message]:
     values = {"problem": question.text, "subject": question.subject}
     turns = [Message("user", policy.prompt.render("opening", **values))]
     for depth, step in enumerate(steps, start=1):
-        key = "last_step" if depth + 1 == policy.max_depth else "next_step"
+        key = "last_step" if must_finish(policy, steps[:depth]) else "next_step"
         result = policy.prompt.render(key, output=step.output, **values)
         turns += [Message("assistant", step.text), Message("user", result)]
     return turns

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from mathchat.answers import has_box, strip_thinking
+from mathchat.answers import extract_answer, has_box, strip_thinking
 from mathchat.attempt import Question
 from mathchat.fences import Block, find_blocks, looks_like_python, parse_python
 from mathchat.methods.base import conclude
@@ -15,6 +15,8 @@ _OPENS_CODE = re.compile(r"^(?:#|import |from \S+ import |def |for |print\(|[\w,
 # Small models put the box itself in a block of Python.
 _NOT_CODE = re.compile(r"\s*(?:#.*|[$\\[(][$\\[( ]*(?<=\\)boxed.*)?")
 _LEAD_IN = re.compile(r"Here\b[^:]*:")
+_QUOTED = re.compile(r'\A"([^"\n]*)"\Z')
+_ESCAPES = str.maketrans({"\a": r"\a", "\b": r"\b", "\f": r"\f", "\v": r"\v"})
 _LINES_OF_CLOSING_PROSE = 30
 
 
@@ -34,20 +36,39 @@ def read_step(reply: Reply, question: Question, already_run: Collection[str]) ->
     the reasoning before it as comments.
     """
     text = strip_thinking(reply.text).replace("\r\n", "\n").strip()
+    text = _QUOTED.sub(r"\1", text)
     blocks = find_blocks(text)
     prose, code = _fenced(text, blocks, reply.cut) if blocks or reply.cut else _unfenced(text)
     # A box before or in a block that was cut off is as much a guess as beside a whole one.
     in_block = reply.cut and any(not block.closed for block in blocks)
-    answer = None if in_block else conclude(Reply(text, reply.cut), question).answer
-    if code and not (answer and has_box(text) and essence(code) in already_run):
+    said = _without(code, text)
+    answer = None if in_block else conclude(Reply(said, reply.cut), question).answer
+    if code and not (answer and has_box(said) and essence(code) in already_run):
         code = _as_comments(prose) + code
         return Proposal(f"```python\n{code}\n```", code)
-    return Proposal(text, answer=answer)
+    # The stored text must give the same answer when it is graded again.
+    return Proposal(said if has_box(essence(code)) else text, answer=answer)
+
+
+def read_output(output: str, question: Question) -> str | None:
+    """The answer that a step's output states in words or in a box. A bare value is none."""
+    return extract_answer(as_written(output), question.problem)
+
+
+def as_written(output: str) -> str:
+    """An output with the LaTeX mended that a string literal took for escapes, as in `\\boxed`."""
+    return output.translate(_ESCAPES)
 
 
 def essence(code: str) -> str:
     """Code without its comment lines and blank lines."""
     return "\n".join(line.rstrip() for line in code.split("\n") if not _NOT_CODE.fullmatch(line))
+
+
+def _without(code: str, text: str) -> str:
+    """A reply less its code's statements, where a box is only a template for what they print."""
+    statements = {line.strip() for line in essence(code).split("\n")} - {""}
+    return "\n".join(line for line in text.split("\n") if line.strip() not in statements)
 
 
 def _fenced(text: str, blocks: list[Block], cut: bool) -> tuple[str, str]:
@@ -56,9 +77,17 @@ def _fenced(text: str, blocks: list[Block], cut: bool) -> tuple[str, str]:
     for block in blocks:
         if (cut and not block.closed) or (bodies and block.language != "python"):
             break
-        if block.language == "python" and essence(block.body):
+        if block.language == "python" and _is_code(block.body):
             bodies.append(block.body)
     return _FENCE.split(text, maxsplit=1)[0], "\n".join(bodies)
+
+
+def _is_code(body: str) -> bool:
+    """Small models fence everything, even the sentence that gives their answer."""
+    lines = essence(body)
+    if parse_python(lines) or _OPENS_CODE.search(lines) or looks_like_python(lines):
+        return bool(lines)
+    return extract_answer(lines) is None
 
 
 def _unfenced(text: str) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from mathchat.search.consensus import Consensus
 from mathchat.search.nodes import Node
 from mathchat.search.parallel import side_by_side
 from mathchat.search.policy import Policy, policy_messages
+from mathchat.search.reading import as_written
 from mathchat.search.rewards import AnyReward
 from mathchat.search.tree import SearchTree
 
@@ -46,7 +47,8 @@ class StepSearch(RunsCode, Policy):
             for node in (offers if self.trees > 1 else trees[0].terminals)
             if node.answer
         )
-        answer, response = chosen.answer.text, chosen.step.text
+        answer = chosen.answer.text
+        response = as_written(chosen.step.output) if chosen.code else chosen.step.text
         return Attempt("answered", answer, response=response, candidates=candidates, trees=stored)
 
     async def _search(self, tree: SearchTree) -> Node | None:

@@ -1,4 +1,6 @@
-from search.scripts import box, box_the_output, by_depth, code, solve, steps_in
+import pytest
+
+from search.scripts import box, box_the_output, by_depth, code, in_order, solve, steps_in
 
 
 def nearness(question, solution):
@@ -31,3 +33,9 @@ def test_an_answer_outside_the_beam_still_counts():
     first = [code("x = 1"), box(42)]
     options = {"kind": "beam", "width": 1, "candidates": 2}
     assert solve(options, by_depth(first, code("1 / 0")))[0].answer == "42"
+
+
+@pytest.mark.parametrize(("width", "status"), [(2, "code_error"), (3, "answered")])
+def test_a_beam_whose_candidates_all_fail_is_asked_again_a_few_times(width, status):
+    replies = in_order(code("1 / 0"), code("2 / 0"), code("print(42)"), box(42))
+    assert solve({"kind": "beam", "width": width}, replies)[0].status == status

@@ -138,9 +138,29 @@ def test_code_is_followed_up_before_talk():
     assert steps_in(requests[1]) == [first[1]]
 
 
-def test_a_step_that_prints_the_same_again_is_dropped():
+@pytest.mark.parametrize(
+    "sources", [["print(42)", "# Again.\nprint(42)"], ["print(42)", "print(6 * 7)", "42"]]
+)
+def test_a_model_that_repeats_its_result_is_told_to_finish(sources):
+    result, requests = solve(mcts(), by_depth(*map(code, sources), "The answer is 42."))
+    told = ["Now finish" in request.messages[-1].content for request in requests]
+    assert (result.answer, told) == ("42", [False] * len(sources) + [True])
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [('print("The answer is", x)', "42"), (r'print("\boxed{\frac{%d}{5}}" % x)', r"\frac{42}{5}")],
+)
+def test_an_answer_printed_by_code_counts_once_the_model_is_told_to_finish(source, answer):
+    respond = by_depth(code("x = 42"), code(source), box(0))
+    result, _ = solve(mcts(max_depth=2), respond)
+    assert result.answer == extract_answer(result.response) == answer
+    assert solve(mcts(max_depth=3), respond)[0].answer == "0"
+
+
+def test_a_model_that_still_repeats_itself_is_dropped():
     result, requests = solve(mcts(), by_depth(code("print(42)")))
-    assert (result.status, len(requests)) == ("no_answer", 2)
+    assert (result.status, len(requests)) == ("no_answer", 3)
 
 
 def failing_under(step, error):

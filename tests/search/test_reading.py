@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from mathchat.answers import extract_answer
 from mathchat.attempt import Question
 from mathchat.models.types import Reply
 from mathchat.search.reading import read_step
@@ -16,6 +17,7 @@ def read(text, cut=False, already_run=()):
     [
         ("```python\nprint(1)\n```", "print(1)"),
         ("```\r\nprint(1)\r\n```", "print(1)"),
+        ("```python\nanswer = 6 *\n```", "answer = 6 *"),
         ("```python\nprint(1)", "print(1)"),
         ("First multiply.\n\n```py\nprint(1)\n```\nDone.", "# First multiply.\nprint(1)"),
         ("```python\nx = 1\n```\nThen\n```python\nprint(x)\n```", "x = 1\nprint(x)"),
@@ -54,12 +56,22 @@ def test_a_box_beside_code_that_has_run_is_an_answer():
     )
 
 
+def test_a_box_that_code_prints_is_no_answer_until_the_model_gives_it():
+    source = 'print(f"\\\\boxed{{{x}}}")'
+    assert read(f"```python\n{source}\n```", already_run={source}).answer is None
+    step = read(f"It is \\boxed{{42}}.\n```python\n{source}\n```", already_run={source})
+    assert step.answer == extract_answer(step.text) == "42"
+
+
 @pytest.mark.parametrize(
     "reply",
     [
         "We have\nx = 6 * 7\nso \\boxed{42}.",
         "```python\n# That settles it.\n```\n\\boxed{42}",
         "```python\n\\boxed{42}\n```",
+        "```python\nThe answer is \\boxed{42}\n```",
+        "```python\nThe answer is 42\nThe product of 6 and 7 is: 42\n```",
+        '"The answer is 42."',
         "<think>\\boxed{1}</think>\\boxed{42}",
     ],
 )
