@@ -1,7 +1,6 @@
-"""Accuracy and CPU of the search methods, with a policy that slips at a known rate.
+"""Accuracy of the search methods, with a policy that slips at a known rate.
 
-    python eval/benchmarks/search_noisy.py accuracy [--problems 100] [--reworded]
-    python eval/benchmarks/search_noisy.py cpu
+    python eval/benchmarks/search_noisy.py [--problems 100] [--reworded]
 
 A problem is a chain of additions. The policy does one a step in Python, and then boxes the last
 output. The code runs in the real sandbox.
@@ -11,7 +10,6 @@ import argparse
 import asyncio
 import random
 import re
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -119,35 +117,17 @@ _METHODS: dict[str, dict[str, Any]] = {
 }
 
 
-async def _accuracy(runtime: Runtime, problems: int, reworded: bool) -> None:
-    for name, method in _METHODS.items():
-        outcome = await measure(runtime, method, NoisyPolicy(reworded=reworded), problems)
-        print(f"{name:32} {outcome.accuracy:6.1%} {outcome.tokens:8.0f} tokens", flush=True)
-
-
-async def _cpu(runtime: Runtime) -> None:
-    policy = NoisyPolicy(reworded=True)
-    await measure(runtime, {"kind": "mcts"}, policy, 1)
-    for rollouts, problems in ((10, 10), (100, 2), (1000, 1)):
-        start = time.process_time()
-        outcome = await measure(
-            runtime, {"kind": "mcts", "rollouts": rollouts}, policy, problems, 6
-        )
-        seconds = (time.process_time() - start) / problems
-        print(f"{rollouts:5} rollouts {outcome.calls:6.0f} calls {seconds:7.2f} s of harness CPU")
-
-
 async def _main() -> None:
     parser = argparse.ArgumentParser(description="Search methods with a noisy policy.")
-    parser.add_argument("what", choices=["accuracy", "cpu"])
     parser.add_argument("--problems", type=int, default=100)
     parser.add_argument("--reworded", action="store_true", help="never repeat a step exactly")
     arguments = parser.parse_args()
+    policy = NoisyPolicy(reworded=arguments.reworded)
+    print("| method | accuracy | tokens each |\n|---|---|---|")
     async with Runtime() as runtime:
-        if arguments.what == "cpu":
-            await _cpu(runtime)
-        else:
-            await _accuracy(runtime, arguments.problems, arguments.reworded)
+        for name, method in _METHODS.items():
+            outcome = await measure(runtime, method, policy, arguments.problems)
+            print(f"| {name} | {outcome.accuracy:.1%} | {outcome.tokens:,.0f} |", flush=True)
 
 
 if __name__ == "__main__":
