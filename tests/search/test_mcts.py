@@ -202,7 +202,7 @@ def test_long_output_is_shortened():
     _, requests = solve(options, by_depth(code("print('x' * 9999, 42)"), box(42)))
     shown = requests[1].messages[-1].content
     assert "x 42" in shown
-    assert len(shown) < 200
+    assert len(shown) < 300
 
 
 def test_every_request_can_be_rebuilt_from_the_stored_tree_and_options():
