@@ -95,6 +95,11 @@ def _inert(cell: object) -> object:
     return cell
 
 
+def from_spreadsheet(cell: str) -> str:
+    """A cell of an exported CSV, without the apostrophe that kept it from being a formula."""
+    return cell[1:] if _inert(cell[1:]) == cell else cell
+
+
 def _write_parquet(table: Iterator[Row], file: BinaryIO) -> None:
     import pyarrow as pa
     from pyarrow import parquet

@@ -1,6 +1,9 @@
 """How a method asks for worked examples. Whoever runs it loads them."""
 
-from pydantic import Field, JsonValue, field_validator
+import os
+from typing import Any
+
+from pydantic import Field, field_validator
 
 from mathchat.attempt import Example
 from mathchat.config.places import path_from
@@ -17,7 +20,7 @@ class WorkedExamples(Method):
     operational = Method.operational | {"examples"}
 
     k: int = Field(default=3, gt=0, le=100)
-    examples: dict[str, JsonValue] | None = None
+    examples: dict[str, Any] | None = None
     """A data set, as under a sweep's `dataset`. By default, the data's training split."""
 
     @field_validator("examples", mode="before")
@@ -25,9 +28,10 @@ class WorkedExamples(Method):
     def _anchor_source(cls, value: object) -> object:
         data = {"source": value} if isinstance(value, str) else value
         if isinstance(data, dict) and isinstance(data.get("source"), str):
+            # A bare name may be a bundled data set's, so the loader decides, from its place.
             path = path_from(data["source"])
-            if path.suffix or (path.exists() and "/" in data["source"]):
-                return {**data, "source": str(path)} if path.exists() else data
+            if (path.suffix or "/" in data["source"]) and os.access(path, os.F_OK):
+                return {**data, "source": str(path)}
         return data
 
     @property

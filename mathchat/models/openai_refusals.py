@@ -23,8 +23,9 @@ _NO_MODEL = re.compile(
     r"model_not_found|model not exist|(invalid|unknown) model|model .{0,99}(not found|not exist)"
 )
 _UNSUPPORTED = re.compile(
-    r"unsupported|not support|n't support|unrecogni[sz]ed|unknown|unexpected|not (permitted|allowed)"
-    r"|extra (inputs|fields)|only .*(supported|allowed)|must be (at most )?1\b|deprecated"
+    r"unsupported|not support|n't support|unrecogni[sz]ed|unknown|unexpected|deprecated"
+    r"|not (permitted|allowed)|extra (inputs|fields)|only .*(supported|allowed)"
+    r"|must be (at most )?1\b"
 )
 _N_IN_OTHER_WORDS = re.compile(r"completion choice|n_cmpl|multiple (choices|candidates)")
 _SHOWN_CHARS = 400
@@ -61,7 +62,7 @@ class Refusal(Exception):
         return self.is_overflow and self.says(_ROOM_FOR_REPLY)
 
     def rejected_parameter(self, sent: Iterable[str]) -> str | None:
-        """The one of the parameters `sent` that the server doesn't support, if that is the cause."""
+        """Which of the parameters `sent` the server doesn't support, if that is the cause."""
         # Older llama.cpp servers refuse `n` with a 500.
         refused = self.status in (400, 422, 501) or self.says(_N_IN_OTHER_WORDS)
         if not refused or self.is_overflow:

@@ -57,12 +57,14 @@ def test_the_pot_prompt_is_the_start_of_a_python_file():
         "    def times(a):\n        return a * 7\n    return times(6)",
         "def solver():\n    print('noise')\n    return sp.Integer(84) / 2",
         "Sure, here it is:\n\ndef solver():\n    return math.comb(42, 1)\n\nThat's all.",
-        "Here:\n```python\nimport math\ndef solver():\n    return np.int64(42)\nprint(solver(), 1)\n```",
+        "Here:\n```python\nimport math\ndef solver():\n"
+        "    return np.int64(42)\nprint(solver(), 1)\n```",
         "```python\n    return 42\n```",
         "```\ndef solver():\n    return 42\n```\nOutput:\n```\n41\n```",
         "```python\ndef solver():\n    return 42\n```\nUse it:\n```python\n>>> solver()\n```",
         "```python\nk = 7\n```\n```python\ndef solver():\n    return 6 * k\n```",
-        "```python\ndef solver():\n    return 41\n```\nOops:\n```python\ndef solver():\n    return 42\n```",
+        "```python\ndef solver():\n    return 41\n```\nOops:\n"
+        "```python\ndef solver():\n    return 42\n```",
         "```python\ndef solve():\n    return 42\n```",
         "```python\ndef solver(a, b):\n    return a * b\nprint(solver(6, 7))\n```",
         "```python\ndef solver(a, b):\n    return a * b\nresult = solver(6, 7)\n```",

@@ -1,6 +1,7 @@
 """Puts the commands together, and turns failures into messages and exit statuses."""
 
 import errno
+import io
 import os
 import sys
 from typing import Annotated
@@ -10,7 +11,9 @@ import typer
 from mathchat.errors import InputError, MathChatError
 from mathchat.version import __version__
 from mathchat_eval.cli import exits
+from mathchat_eval.cli.chat import chat
 from mathchat_eval.cli.doctor import doctor
+from mathchat_eval.cli.evolve import evolve, training_data
 from mathchat_eval.cli.export import export
 from mathchat_eval.cli.grade import grade, regrade
 from mathchat_eval.cli.init import init
@@ -18,6 +21,8 @@ from mathchat_eval.cli.listing import list_names
 from mathchat_eval.cli.mcp import mcp
 from mathchat_eval.cli.report import report
 from mathchat_eval.cli.run import run
+from mathchat_eval.cli.solve import solve
+from mathchat_eval.cli.ui import ui
 
 
 def _show_version(wanted: bool) -> None:
@@ -49,8 +54,10 @@ def _build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for command in (run, report, export, grade, regrade, init, doctor, mcp):
+    for command in (run, solve, chat, ui, report, export, grade, regrade, init, doctor, mcp):
         app.command()(command)
+    app.command()(evolve)
+    app.command()(training_data)
     app.command("list")(list_names)
     return app
 
@@ -58,6 +65,10 @@ def _build() -> typer.Typer:
 def main() -> None:
     """Run the command line."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    for stream in (sys.stdout, sys.stderr):
+        # Under an ASCII locale, a sign such as × must not end a run.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         _build()(prog_name="mathchat")
     except MathChatError as error:

@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
+from mathchat.answers import Verdict
 from mathchat.errors import InputError, suggest
 from mathchat_eval.datasets import Row, read_rows
 from mathchat_eval.datasets.rows import column_key
+from mathchat_eval.export import from_spreadsheet
 from mathchat_eval.records import Override, Record
 from mathchat_eval.store import Store
 from mathchat_eval.store.codec import decode, encode
 
 _COLUMNS = ("problem_id", "verdict", "model", "method", "sample", "answer", "note")
+_VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 _META = "overrides"
 
 
@@ -22,7 +25,7 @@ class Rule:
     """A verdict for the attempts at one problem that match every field given."""
 
     problem_id: str
-    verdict: Literal["correct", "wrong"]
+    verdict: Verdict
     model: str | None = None
     method: str | None = None
     sample: int | None = None
@@ -80,23 +83,25 @@ def save_overrides(store: Store, rules: Sequence[Rule]) -> None:
 
 def read_overrides(path: Path) -> list[Rule]:
     """The rules in a CSV or JSONL file. Other columns are ignored, so an export can be edited."""
-    return [_rule(row) for row in read_rows(path, _COLUMNS)]
+    rows = read_rows(path, _COLUMNS)
+    return [_rule(row) for row in rows if row.values.get("status") != "error"]
 
 
 def _rule(row: Row) -> Rule:
     given = {column_key(name): value for name, value in row.values.items()}
-    cells = {name: str(given.get(column_key(name)) or "").strip() or None for name in _COLUMNS}
+    cells = {name: _text(given.get(column_key(name))) for name in _COLUMNS}
     problem_id, sample, verdict = cells["problem_id"], cells["sample"], cells["verdict"] or ""
     if problem_id is None:
         raise InputError(f"{row.place}: there is no 'problem_id'. Copy it from 'mathchat export'.")
-    if verdict.lower() not in ("correct", "wrong"):
-        advice = suggest(verdict, ("correct", "wrong"))
-        raise InputError(f"{row.place}: the 'verdict' is '{verdict}'. {advice}")
+    if verdict.lower() not in _VERDICTS:
+        raise InputError(
+            f"{row.place}: the 'verdict' is '{verdict}'. {suggest(verdict, _VERDICTS)}"
+        )
     if sample is not None and not (sample.isdecimal() and len(sample) < 9):
         raise InputError(f"{row.place}: 'sample' is '{sample}'. Give a whole number, from 0.")
     return Rule(
         problem_id,
-        "correct" if verdict.lower() == "correct" else "wrong",
+        _VERDICTS[verdict.lower()],
         cells["model"],
         cells["method"],
         None if sample is None else int(sample),
@@ -104,6 +109,10 @@ def _rule(row: Row) -> Rule:
         cells["note"] or "",
         row.place,
     )
+
+
+def _text(cell: object) -> str | None:
+    return None if cell is None else from_spreadsheet(str(cell)).strip() or None
 
 
 def _pinned(rule: Rule, matched: Sequence[Record]) -> Rule:

@@ -1,0 +1,117 @@
+"""`export`, `grade` and `regrade`."""
+
+import csv
+import io
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from mathchat.errors import InputError
+from mathchat_eval.scoring.overrides import read_overrides
+from mathchat_eval.scoring.regrading import regrade
+from support.commands import mathchat, number_in, write_config
+from support.servers import ChatServer
+from support.sweeps import exported, sweep
+
+ANSWERS = ["0", "=SUM(A1)", r"-\frac{1}{2}", "007"]
+FIXED_COLUMNS = ["model", "method", "problem_id", "subject", "level", "sample", "status", "answer", "gold", "verdict", "correct", "prompt_tokens", "completion_tokens", "messages"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    with ChatServer(lambda request: rf"\boxed{{{ANSWERS[number_in(request)]}}}") as server:
+        sweep(write_config(folder, server, 4, samples=2))
+    return folder / "out"
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "run")
+
+
+def verdicts(run):
+    return {(row["problem_id"], row["sample"]): row["verdict"] for row in exported(run)}
+
+
+def test_the_three_formats_hold_the_same_rows(finished, tmp_path):
+    lines = mathchat("export", finished, "--format", "jsonl").stdout.splitlines()
+    rows = [json.loads(line) for line in lines]
+    assert len(rows) == 8 and set(FIXED_COLUMNS) <= rows[0].keys()
+    assert [message["role"] for message in rows[0]["messages"]] == ["system", "user", "assistant"]
+    mathchat("export", finished, "--out", tmp_path / "rows.parquet")
+    table = pd.read_parquet(tmp_path / "rows.parquet")
+    for column in FIXED_COLUMNS[:-1]:
+        assert list(table[column]) == [row[column] for row in rows]
+    sheet = list(csv.DictReader(io.StringIO(mathchat("export", finished, "--format=csv").stdout)))
+    assert [json.loads(row["messages"]) for row in sheet] == [row["messages"] for row in rows]
+    assert {row["answer"] for row in sheet} == {"0", "'=SUM(A1)", r"'-\frac{1}{2}", "007"}
+
+
+def test_a_folder_without_a_run_is_named(tmp_path):
+    assert "there is no run here" in mathchat("export", tmp_path, status=2).stderr
+
+
+def test_grade_keeps_each_row_and_adds_its_verdict(tmp_path):
+    rows = [
+        {"id": 7, "gold": r"\frac{1}{2}", "response": r"So \boxed{0.5}."},
+        {"gold": r"\frac{\sqrt{3}}{6}", "response": "sqrt(3)/6", "printed": True},
+        {"gold": r"\frac{3}{7}", "response": r"\boxed{0.4286}"},
+        {"gold": 4, "response": "I give up after 4 tries."},
+    ]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    graded = [json.loads(line) for line in mathchat("grade", path).stdout.splitlines()]
+    assert [row["verdict"] for row in graded] == ["correct", "correct", "wrong", "no_answer"]
+    assert all(row.items() <= out.items() for row, out in zip(rows, graded, strict=True))
+    assert [row["rounded"] for row in graded] == [False, False, True, False]
+
+
+def test_grade_names_a_bad_row_and_prints_nothing(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_text('{"gold": "1", "response": "x"}\n{"response": "x"}\n')
+    done = mathchat("grade", path, status=2)
+    assert "line 2" in done.stderr and "'gold'" in done.stderr and not done.stdout
+
+
+def test_overrides_are_applied_disclosed_kept_and_cleared(run, tmp_path):
+    before = verdicts(run)
+    path = tmp_path / "mine.csv"
+    path.write_text("problem_id,answer,verdict,note\np3,007,correct,a typo in the gold\n")
+    assert "wrong -> correct: 2" in mathchat("regrade", run, "--overrides", path).stdout
+    assert "overrid" in (run / "report/report.md").read_text().lower()
+    regrade(run)
+    assert verdicts(run) == before | {("p3", 0): "correct", ("p3", 1): "correct"}
+    regrade(run, [])
+    assert verdicts(run) == before
+
+
+@pytest.mark.parametrize("name", ["edited.csv", "edited.jsonl"])
+def test_an_edited_export_serves_as_overrides(run, tmp_path, name):
+    before, path = verdicts(run), tmp_path / name
+    mathchat("export", run, "--out", path)
+    lines = path.read_text().splitlines()
+    index = next(i for i, line in enumerate(lines) if "frac" in line)
+    lines[index] = lines[index].replace("wrong", "correct", 1)
+    path.write_text("\n".join(lines))
+    assert regrade(run, read_overrides(path)).overridden == 1
+    assert verdicts(run) == before | {("p2", 0): "correct"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("p9,,correct", "line 2: no scored attempt"),
+        ("p3,,correct", "line 2: this row matches 2 attempts"),
+        ("p3,007,corect", "line 2.*'correct'"),
+        ("p3,007,correct\np3,007,wrong", "line 3: an earlier row says the opposite"),
+    ],
+)
+def test_a_doubtful_override_is_refused_and_changes_nothing(run, tmp_path, rows, message):
+    before, path = verdicts(run), tmp_path / "mine.csv"
+    path.write_text(f"problem_id,answer,verdict\n{rows}\n")
+    with pytest.raises(InputError, match=message):
+        regrade(run, read_overrides(path))
+    assert verdicts(run) == before
