@@ -1,6 +1,6 @@
 # Self-evolution on a laptop's CPU: mathchat evolve evolve_small
-train: {generated: 96}
-test: {generated: 80}
+train: {generated: 64}
+test: {generated: 64}
 policy: HuggingFaceTB/SmolLM2-135M-Instruct
 teacher: {name: HuggingFaceTB/SmolLM2-360M-Instruct, provider: local}
 rounds: 2
@@ -15,4 +15,4 @@ search:
 more_rollouts: [8]
 selection: {whole_solutions: true, margin: 0.5, pairs: 6}
 policy_training: {epochs: 2, learning_rate: 1e-3, batch_problems: 4}
-ppm_training: {epochs: 2, learning_rate: 5e-4, batch_problems: 4}
+ppm_training: {epochs: 3, learning_rate: 7e-4, batch_problems: 2}

@@ -86,7 +86,9 @@ class _Loop:
     def report(self) -> None:
         self.results.seconds = self._stages.seconds
         self.results.cpu_seconds = self._stages.cpu_seconds
-        if any(this.correct or this.data for this in self.results.rounds):
+        # A command that was refused, or only passed over stored stages, keeps the fuller report.
+        is_news = self._stages.any_ran or self.results.complete
+        if is_news and any(this.correct or this.data for this in self.results.rounds):
             write_report(self.results, self._root / "report")
 
     def gather(self, number: int) -> tuple[Round, Done[DataSummary]]:

@@ -21,7 +21,7 @@ class Trained:
 
 @dataclass(frozen=True)
 class PairScores:
-    """For each held-out problem that has pairs, how many the PPM ranked rightly, and of how many."""
+    """For each held-out problem with pairs, how many the PPM ranked rightly, and of how many."""
 
     right: tuple[int, ...]
     pairs: tuple[int, ...]

@@ -40,6 +40,7 @@ class Stages:
 
     def __init__(self, folder: Path, announce: Callable[[str, bool], None]) -> None:
         self.seconds = self.cpu_seconds = 0.0
+        self.any_ran = False
         self._folder = folder
         self._announce = announce
 
@@ -74,6 +75,7 @@ class Stages:
         self._announce(name, record.stamp is not None)
         try:
             if record.stamp is None:
+                self.any_ran = True
                 record.result = codec.dump_python(_timed(work, folder, record), mode="json")
                 record.stamp = digest(inputs) if derived else uuid.uuid4().hex
                 _write(folder, record)

@@ -82,13 +82,16 @@ class Trainer:
             return None
         from peft import LoraConfig, get_peft_model
 
-        head = getattr(network, "score", None)
+        scoring = self._task == "score"
         lora = LoraConfig(
-            r=rank, lora_alpha=2 * rank, target_modules="all-linear", exclude_modules=["score"]
+            r=rank,
+            lora_alpha=2 * rank,
+            target_modules="all-linear",
+            exclude_modules=["score"] if scoring else None,
         )
         adapted = get_peft_model(network, lora)
-        if head is not None:
-            head.requires_grad_(True)
+        if scoring:
+            network.score.requires_grad_(True)
         return adapted
 
     def _batches(self, problems: list[list[Term]]) -> Iterator[list[Term]]:

@@ -1,5 +1,6 @@
 """Loading weights quietly, onto the best device, in the fastest precision that it has."""
 
+import gc
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,9 @@ def load(folder: Path, weights: Weights, task: Task, *, new_head: bool = False) 
     """The model in `folder`. With `new_head`, a language model is given a fresh scalar head."""
     _silence()
     device = pick_device(weights.device)
+    if device.type != "cpu":
+        # A model that was used before may be held by nothing but reference cycles.
+        gc.collect()
     scoring = task == "score"
     kind = (
         transformers.AutoModelForSequenceClassification

@@ -1,0 +1,155 @@
+"""One whole round on a tiny model, stopped in the middle and resumed."""
+
+import asyncio
+import json
+import math
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from mathchat.attempt import Question
+from mathchat.context import Context
+from mathchat.errors import FatalError, InputError
+from mathchat.runtime import Runtime
+from mathchat.search import Solution, Step
+from mathchat.search.ppm import PpmReward
+from mathchat_eval.evolve import evolve, load_recipe
+from mathchat_eval.evolve.observer import Observer
+from mathchat_eval.store import open_run
+from support.commands import mathchat
+from support.evolutions import teacher, write_recipe
+from support.servers import ChatServer
+from support.tiny_models import tiny_model
+
+transformers = pytest.importorskip("transformers")
+pytest.importorskip("peft")
+
+
+class Diary(Observer):
+    """Notes the stages that run, and presses Ctrl-C in the training of `stop_in`."""
+
+    def __init__(self, stop_in=None):
+        self.ran, self._stop_in = [], stop_in
+
+    def stage(self, name, stored):
+        if not stored:
+            self.ran.append(name)
+
+    def update(self, done, total, loss):
+        if self.ran[-1] == self._stop_in:
+            raise KeyboardInterrupt
+
+
+@pytest.fixture(scope="module")
+def evolved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evolved")
+    tiny_model(folder / "base")
+    first, second = Diary("round-1/ppm"), Diary()
+    with ChatServer(teacher(2, 3)) as server:
+        recipe = write_recipe(folder, server)
+        with pytest.raises(KeyboardInterrupt):
+            evolve(load_recipe(str(recipe)), folder / "out", first)
+    halfway = (folder / "out/report/report.md").read_text()
+    # The teacher is gone by now, so resuming can't call it again.
+    evolve(load_recipe(str(recipe)), folder / "out", second)
+    summary = json.loads((folder / "out/report/summary.json").read_text())
+    return SimpleNamespace(
+        recipe=recipe,
+        out=folder / "out",
+        ran=(first.ran, second.ran),
+        halfway=halfway,
+        summary=summary,
+    )
+
+
+def score(model, steps):
+    async def run():
+        reward = PpmReward(model={"name": str(model), "dtype": "float32"})
+        async with Runtime() as runtime:
+            solutions = [Solution((step,)) for step in steps]
+            context = Context(runtime, reward.model)
+            return await reward.score_steps(Question("Double 1.", ""), solutions, context)
+
+    return asyncio.run(run())
+
+
+def test_a_stop_resumes_at_the_stage_where_it_was(evolved):
+    assert evolved.ran == (
+        ["round-0/evaluation", "round-1/search-1", "round-1/data", "round-1/policy", "round-1/ppm"],
+        ["round-1/ppm", "round-1/evaluation", "round-1/ppm-test"],
+    )
+    assert "Incomplete" in evolved.halfway
+
+
+def test_the_summary_holds_each_rounds_figures(evolved):
+    before, after = evolved.summary["rounds"]
+    assert evolved.summary["complete"]
+    assert list(before["accuracy"]) == ["policy alone", "search"]
+    assert list(after["accuracy"]) == ["policy alone", "search", "search with PPM"]
+    assert all(arm["n"] == 2 and arm["ci_high"] > 0.6 for arm in after["accuracy"].values())
+    assert (after["train_solved_share"], after["data"]["pairs"]) == (1, 3)
+    for loss in (after["policy_loss"], after["ppm_loss"]):
+        assert loss["last"] < loss["first"] / 2
+
+
+def test_the_ppm_reward_is_tanh_of_what_transformers_reads_from_the_folder(evolved):
+    folder = evolved.out / "round-1/ppm"
+    steps = [Step(f"```python\nprint(1 * {n})\n```", str(n)) for n in (2, 3)]
+    right, wrong, too_long = score(folder, [*steps, Step("x" * 600)])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    turns = [
+        {"role": "user", "content": "Double 1."},
+        {"role": "assistant", "content": f"{steps[0].text}\nOutput:\n2"},
+    ]
+    logit = network(**tokenizer.apply_chat_template(turns, return_tensors="pt")).logits.item()
+    assert right == pytest.approx(math.tanh(logit), abs=1e-4)
+    assert right > wrong
+    assert too_long is None
+
+
+def test_a_policy_is_refused_as_a_ppm(evolved):
+    with pytest.raises(FatalError, match="is not a reward model"):
+        score(evolved.out / "round-1/policy", [Step("1")])
+
+
+def test_the_command_on_a_finished_folder_only_reports(evolved):
+    done = mathchat("evolve", evolved.recipe, "--out", evolved.out)
+    assert done.stderr.count(": stored") == 7
+    assert "Held-out accuracy" in done.stdout
+    assert str(evolved.out / "report" / "index.html") in done.stdout
+
+
+def test_the_report_shows_its_chart_and_tables(evolved, page):
+    page.goto((evolved.out / "report/index.html").as_uri())
+    assert page.locator("img").evaluate("image => image.naturalWidth") > 0
+    assert page.get_by_role("columnheader", name="PPM loss").is_visible()
+
+
+def test_changed_settings_are_never_mixed_with_stored_work(evolved):
+    report = evolved.out / "report/summary.json"
+    before = report.read_text()
+    recipe = load_recipe(str(evolved.recipe), ["policy_training.epochs=1"])
+    with pytest.raises(InputError, match="made with different 'policy_training'"):
+        evolve(recipe, evolved.out)
+    assert report.read_text() == before
+
+
+def test_a_later_round_searches_with_the_last_policy_and_ppm(tmp_path):
+    tiny_model(tmp_path / "base")
+    with ChatServer(teacher(2, 3)) as server:
+        recipe = write_recipe(tmp_path, server, rounds=2, evaluation={"rollouts": 1})
+        results = evolve(load_recipe(str(recipe)), tmp_path / "out")
+    run = open_run(tmp_path / "out/round-2/search-1")
+    assert {record.key.model for record in run.records()} == {"round-1 policy"}
+    nodes = [node for record in run.records() for node in record.attempt.trees[0].nodes]
+    assert any(node.score is not None for node in nodes if not node.answer)
+    assert {node.score for node in nodes if node.answer and not node.pruned} <= {1, -1}
+    assert results.rounds[2].solved
+
+
+def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "peft", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[train\]"'):
+        evolve(load_recipe("evolve_small"), tmp_path)
