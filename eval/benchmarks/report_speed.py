@@ -71,13 +71,13 @@ def make_run(folder: Path, rows: list[dict[str, Any]], attempts: int) -> None:
                 store.save_record(Record(key, attempt_from(row, problem, rng), grade))
 
 
-def time_build(folder: Path) -> str:
-    """Build the report in a new process, so that imports count."""
+def time_build(folder: Path) -> tuple[float, float]:
+    """Seconds of the clock and of CPU to build the report in a new process, imports included."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run([sys.executable, "-c", BUILD, str(folder)], check=True)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return f"builds in {wall:.1f} s ({cpu:.1f} s of CPU)"
+    return wall, cpu
 
 
 def time_open(page_file: Path) -> str:
@@ -96,18 +96,23 @@ def time_open(page_file: Path) -> str:
 
 
 def main() -> None:
-    """Print a line for each size."""
+    """Print a line for each size, and how the cost grows."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("conversations", type=Path)
     parser.add_argument("--attempts", type=int, nargs="+", default=[6_000, 60_000])
     arguments = parser.parse_args()
     rows = [json.loads(line) for line in arguments.conversations.read_bytes().splitlines()]
+    cpu = {}
     for attempts in arguments.attempts:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             make_run(folder, rows, attempts)
-            built = time_build(folder)
+            wall, cpu[attempts] = time_build(folder)
+            built = f"builds in {wall:.1f} s ({cpu[attempts]:.1f} s of CPU)"
             print(f"{attempts:,} attempts: {built}; {time_open(folder / 'report/index.html')}")
+    few, many = min(cpu), max(cpu)
+    if many > few:
+        print(f"{many / few:.1f}× the attempts take {cpu[many] / cpu[few]:.1f}× the CPU")
 
 
 if __name__ == "__main__":

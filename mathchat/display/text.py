@@ -58,7 +58,7 @@ def render_problem(text: str) -> str:
 @lru_cache(maxsize=4096)
 def render_answer(answer: str, printed: bool = False) -> str:
     """A final answer: a formula, or a value as Python `printed` it."""
-    if printed or re.search(r"(?<![\\A-Za-z])[A-Za-z]+ +[A-Za-z]|\d +[\dA-Za-z]{2}", answer):
+    if printed or re.search(r"(?<![\\A-Za-z])[A-Za-z]+ +[A-Za-z]|\d +(?:\d|[A-Za-z]{2})", answer):
         # Typesetting drops spaces, which would make "1 1/2" read as "11/2".
         return f"<code>{escape(answer)}</code>"
     return typeset(answer.strip("$"))

@@ -121,11 +121,12 @@ def _grading(study: Study) -> Iterator[Caveat]:
 
 
 def _notes(study: Study) -> Iterator[Caveat]:
+    all_written = all(run.manifest.data.model_written for run in study.runs)
     for run, name in zip(study.runs, study.run_names, strict=True):
         where = f" ({name})" if len(study.runs) > 1 else ""
         if run.manifest.data.model_written:
             text = "They are a sample to try things on, not MATH nor any other benchmark."
-            yield Caveat(f"{MODEL_WRITTEN}{where}", text, serious=False)
+            yield Caveat(MODEL_WRITTEN + where * (not all_written), text, serious=False)
         for note in run.manifest.data.notes:
             yield Caveat(f"Data{where}", without_paths(note), serious=False)
         for note in run.manifest.notes:

@@ -136,6 +136,8 @@ byId("more").onclick = showMore;
 byId("close").onclick = () => byId("viewer").close();
 byId("viewer").onclose = () => location.hash.includes("problem=") && keepInAddress();
 // A link to the view that is already showing changes no address, but should still lead to it.
-document.onclick = ({ target }) => target.closest("td a")?.hash === location.hash && followAddress();
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("td a")?.hash === location.hash) followAddress();
+});
 window.onhashchange = followAddress;
 followAddress();

@@ -26,13 +26,14 @@ _UNKNOWN = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 def to_latex(table: Table, caveats: Sequence[Caveat]) -> str:
     """A `table*` environment. The warnings go in its caption, so they travel with the numbers."""
-    warnings = [f"{c.title}." for c in caveats if c.serious or c.title.startswith(MODEL_WRITTEN)]
+    warnings = [f"{c.title}." for c in caveats if c.serious]
+    warnings += [f"{c.title}, not MATH." for c in caveats if c.title.startswith(MODEL_WRITTEN)]
     caption = " ".join([f"{table.title}.", table.note, *dict.fromkeys(warnings)])
     lines = [
         r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.",
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{_text(caption)}}}",
+        rf"\caption{{{_text(caption)}}}\smallskip",
         r"\providecommand{\resizebox}[3]{#3}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",

@@ -1,0 +1,45 @@
+"""`mathchat report`, and the report that ends `mathchat run`."""
+
+import json
+import re
+import shlex
+
+from report.made import make_run, read
+from support.commands import doubler, mathchat, write_config
+from support.servers import ChatServer, failure
+
+KEY = "sk-a-key-for-this-test"
+
+
+def test_a_run_ends_in_a_report_that_can_repeat_it(tmp_path):
+    out, env = tmp_path / "out", {"TEST_KEY": KEY}
+    with ChatServer(doubler) as server:
+        config = write_config(tmp_path, server, 4, models=[server.model(api_key_env="TEST_KEY")])
+        shown = mathchat("run", config, "--out", out, env=env).stdout
+        command = re.search(r"To repeat it \| mathchat (.*) \|", read(out, "report.md"))[1]
+        mathchat(*shlex.split(command.replace("PATH/TO", "..")), cwd=out, env=env)
+    assert re.search(r"vanilla +50.0% +100.0% +100.0%", shown)
+    assert "vanilla is right on 3 of 4 problems" in shown
+    assert str(out / "report/index.html") in shown
+    assert len(server.requests) == 8
+    assert read(out / "NEW_FOLDER", "results.csv") == read(out, "results.csv")
+    for file in (out / "report").rglob("*.*"):
+        assert KEY not in file.read_text() and str(tmp_path) not in file.read_text()
+
+
+def test_a_judge_labels_each_wrong_answer_once_even_after_a_failure(tmp_path):
+    replies = ["It misread.\nType: plan", "**Type:** Execution", "Hm.", failure(400, "not now")]
+    make_run(tmp_path, {"a": "100x0t"})
+    with ChatServer(lambda _: replies.pop() if replies else "Type: other") as server:
+        command = "report", tmp_path, "--judge", "scripted", "--base-url", server.url
+        assert "not now" in mathchat(*command, status=3).stderr
+        mathchat(*command)
+    assert len(server.answered) == 4
+    judged = json.loads(read(tmp_path, "summary.json"))["failures"]["a"]["judged"]
+    assert judged == {"bad_plan": 1, "flawed_execution": 1, "other": 1, "unreadable": 1}
+    assert "Wrong answers by type, model-labelled" in read(tmp_path, "report.md")
+
+
+def test_a_folder_with_no_run_is_refused(tmp_path):
+    assert "there is no run here" in mathchat("report", tmp_path, status=2).stderr
+    assert not list(tmp_path.iterdir())
