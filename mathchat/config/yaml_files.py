@@ -17,6 +17,7 @@ MAX_EXTENDS = 8
 
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]{0,30})")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_FENCED = re.compile(r"(?P<before>\n*)```\w* *(?P<body>\n.*\n)```\s*", re.DOTALL)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 # In double quotes, YAML reads the start of \boxed, \frac, \approx or \varphi as a control code.
 _MANGLED_LATEX = re.compile(r"[\a\b\f\v\x1b]|\t(?=imes|ext|heta|frac)|\r(?=ight)")
@@ -25,7 +26,13 @@ _MANGLED_LATEX = re.compile(r"[\a\b\f\v\x1b]|\t(?=imes|ext|heta|frac)|\r(?=ight)
 def load_yaml(path: Path) -> Any:
     """The data in a YAML file."""
     text = read_text(path, max_megabytes=MAX_MEGABYTES)
-    return parse_yaml(text, Place(str(path), 1, path.resolve().parent))
+    return parse_yaml(_as_typed(text), Place(str(path), 1, path.resolve().parent))
+
+
+def _as_typed(text: str) -> str:
+    """Without what pasting from a page or a chat adds. Each line keeps its number."""
+    fenced = _FENCED.fullmatch(text)
+    return (fenced["before"] + fenced["body"] if fenced else text).replace("\xa0", " ")
 
 
 def load_mapping(path: Path) -> dict[str, Any]:

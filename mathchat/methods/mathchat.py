@@ -66,7 +66,7 @@ class MathChat(RunsCode):
     async def pursue(
         self, conversation: "Conversation", message: str, question: Question, turns: int = 0
     ) -> Attempt:
-        """Send `message` and converse to the end, in at most `turns` replies or else `max_turns`."""
+        """Send `message` and converse to the end, in at most `turns` or `max_turns` replies."""
         if await conversation.run(
             message, max_turns=turns or self.max_turns, max_cut_replies=self.max_cut_replies
         ):

@@ -16,7 +16,10 @@ from support.servers import ChatServer
 from support.sweeps import exported, sweep
 
 ANSWERS = ["0", "=SUM(A1)", r"-\frac{1}{2}", "007"]
-FIXED_COLUMNS = ["model", "method", "problem_id", "subject", "level", "sample", "status", "answer", "gold", "verdict", "correct", "prompt_tokens", "completion_tokens", "messages"]
+FIXED_COLUMNS = [
+    *("model", "method", "problem_id", "subject", "level", "sample", "status", "answer", "gold"),
+    *("verdict", "correct", "prompt_tokens", "completion_tokens", "messages"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -80,6 +80,10 @@ def test_a_file_saved_on_windows_reads_the_same(load, encoding):
     assert load(text.replace("\n", "\r\n").encode(encoding)) == load(text)
 
 
+def test_a_file_pasted_from_a_page_reads_the_same(load):
+    assert load(f"```yaml\n{GOOD}```\n".replace(" ", "\xa0")) == load()
+
+
 def test_a_resolved_config_loads_again_as_itself(load):
     sweep = load()
     assert Sweep.model_validate(sweep.model_dump(mode="json")) == sweep
