@@ -1,6 +1,6 @@
 """Recall at 3 of formula search by meaning, beside search by keywords.
 
-Run: python eval/benchmarks/formula_recall.py [QUESTIONS.yaml] [--model NAME] [--base-url URL]
+Run: python eval/benchmarks/formula_recall.py [QUESTIONS.yaml ...] [--model NAME] [--base-url URL]
 """
 
 import argparse
@@ -54,14 +54,15 @@ async def compare(sets: dict[str, Questions], embeddings: Embeddings, show: bool
 def main() -> None:
     """Measure the model that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
-    bundled = Path(__file__).with_name("formula_questions.yaml")
-    parser.add_argument("questions", nargs="?", type=Path, default=bundled)
+    bundled = sorted(Path(__file__).parent.glob("formula_*.yaml"))
+    parser.add_argument("questions", nargs="*", type=Path, default=bundled)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--base-url")
     parser.add_argument("--misses", action="store_true", help="list the questions that missed")
     options = parser.parse_args()
     embeddings = Embeddings(name=options.model, base_url=options.base_url)
-    asyncio.run(compare(load_mapping(options.questions), embeddings, options.misses))
+    sets = {name: one for path in options.questions for name, one in load_mapping(path).items()}
+    asyncio.run(compare(sets, embeddings, options.misses))
 
 
 if __name__ == "__main__":

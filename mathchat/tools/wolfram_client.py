@@ -59,7 +59,7 @@ class Connection:
         client = wolframalpha.Client(self.app_id, url=self.url, timeout=self.timeout)
         for tries in range(1, self.retries + 2):
             try:
-                return _read(await client.aquery(query, format="plaintext"))
+                return _read(await _query(client, query))
             except Exception as error:  # The package asserts, and lets its parser's errors out.
                 response = _response_behind(error)
                 self._refuse_bad_key(error, response)
@@ -84,6 +84,21 @@ class Connection:
         if isinstance(error, AssertionError):
             return "its reply is not XML"
         return (str(error) or type(error).__name__).replace(self.app_id, "***")[:200]
+
+
+async def _query(client: Any, query: str) -> Any:
+    """The package asserts one spelling of the content type, which a proxy may well change."""
+    import wolframalpha
+    import xmltodict
+
+    try:
+        return await client.aquery(query, format="plaintext")
+    except AssertionError as error:
+        response = _response_behind(error)
+        if response is None or not response.is_success or b"<queryresult" not in response.content:
+            raise
+    parsed = xmltodict.parse(response.content, postprocessor=wolframalpha.Document.make)
+    return parsed["queryresult"]
 
 
 def _response_behind(error: Exception) -> "httpx.Response | None":

@@ -6,8 +6,12 @@
   also:
     - counting outfits, meals, passwords or licence plates
     - With several shirts and several hats, or starters and desserts, how many pairings are possible?
+    - How many codes, PINs or phone numbers can be formed from digits and letters?
+    - routes from one town to another through a third
     - 分步乘法计数原理，搭配
     - 几件衣服配几双鞋，共有多少种不同搭配
+    - 密码、车牌或电话号码有多少种
+    - 用几个数字能组成多少个三位数
 - name: Permutations
   topic: Counting & Probability
   formula: 'N = \frac{n!}{(n - k)!}'
@@ -16,8 +20,12 @@
   also:
     - lining people up, or awarding first, second and third place
     - In how many orders can people stand in a row or finish a race?
+    - Elect a president, a secretary and a treasurer from a club
+    - How many ways can books be arranged on a shelf?
     - 排列数：排成一排有多少种排法
     - 几个人站成一队，顺序不同的站法
+    - 选出班长和副班长，或排出名次
+    - 全排列，照相、节目的先后次序
 - name: Combinations
   topic: Counting & Probability
   formula: '\binom{n}{k} = \frac{n!}{k!(n - k)!}'
@@ -25,8 +33,11 @@
   also:
     - picking a committee, a team or a hand of cards
     - How many different groups can be selected from a club or class?
+    - n choose k, the binomial coefficient
+    - How many triangles can be formed from given points, or lottery tickets from given numbers?
     - 组合数：从中选出几个有多少种选法
     - 从若干人中挑选几名代表，不考虑顺序
+    - 从n个不同元素中任取k个，不计次序的取法
 - name: Arrangements with repeats
   topic: Counting & Probability
   formula: 'N = \frac{n!}{a! \, b! \, c!}'
@@ -35,8 +46,10 @@
   also:
     - rearranging the letters of a word
     - How many distinct anagrams does a word with repeated letters have?
+    - Count the strings, or rows of coloured flags, when those of one kind look alike
     - 有重复元素的排列
     - 单词中有相同字母，重新排列有多少种
+    - 几面同色的旗或相同的数字排成一行
 - name: Circular arrangements
   topic: Counting & Probability
   formula: N = (n - 1)!
@@ -44,8 +57,10 @@
   description: The number of ways to seat people round a table or put beads in a ring.
   also:
     - How many seatings at a round table are there, if rotations are the same?
+    - necklaces, bracelets and keys on a ring
     - 圆排列：围圆桌而坐
     - 几个人围成一圈有多少种坐法
+    - 串成项链或手链的方法数
 - name: Stars and bars
   topic: Counting & Probability
   formula: 'N = \binom{n + k - 1}{k - 1}'
@@ -54,16 +69,22 @@
   also:
     - the number of nonnegative integer solutions with a given sum
     - In how many ways can indistinguishable balls or sweets be distributed to children?
+    - How many boxes of doughnuts can be made up from several flavours, with repeats allowed?
+    - ordered triples of positive integers that add to a total
     - 隔板法：相同的球放入不同的盒子
     - 把相同的苹果分给几个人有多少种分法
+    - 不定方程非负整数解的个数
+    - 名额分配到几个班
 - name: Number of subsets
   topic: Counting & Probability
   formula: N = 2^n
   description: Counts all the subsets of a set, since each element is either in or out.
   also:
     - How many selections of pizza toppings are possible, if any number may be taken?
+    - the size of the power set, or the number of nonempty subsets
     - 集合的子集个数
     - 每个元素可选可不选，共有多少种
+    - 真子集、非空子集有几个
 - name: Handshakes
   topic: Counting & Probability
   formula: 'N = \frac{n(n - 1)}{2}'
@@ -71,8 +92,11 @@
   also:
     - games in a round-robin tournament
     - Every player plays every other player once. How many games are there?
+    - the number of lines, roads or cables that connect every two points
     - 握手问题，单循环比赛的场数
     - 每两个人之间都比赛或握手一次，共几次
+    - 每两人互通一次电话或互相致意，总次数
+    - 两两连线共有多少条线段
 - name: Lattice paths
   topic: Counting & Probability
   formula: 'N = \binom{m + n}{m}'
@@ -88,8 +112,10 @@
   description: Gives each term and coefficient in the expansion of a power of a sum.
   also:
     - Find the coefficient of a power of x, or the constant term, when a bracket is expanded
+    - Expand a binomial raised to the nth power
     - 二项式定理：展开式中某项的系数，常数项
     - 把括号的n次方展开后某一项是什么
+    - 二项展开式的通项
 - name: Pascal's rule
   topic: Counting & Probability
   formula: '\binom{n}{k} = \binom{n - 1}{k - 1} + \binom{n - 1}{k}'
@@ -114,8 +140,11 @@
   also:
     - a Venn diagram of students who take one subject, both or neither
     - Some people like one thing, some like another and some like both. How many like at least one?
+    - the size of a union of sets, or how many belong to neither
+    - How many numbers are divisible by one number or another?
     - 容斥原理：两项都参加的人数
     - 有人喜欢这个，有人喜欢那个，有人两样都喜欢
+    - 两种都会、两种都不会的有多少人，并集的元素个数
 - name: Derangements
   topic: Counting & Probability
   formula: 'N = n! \sum_{k=0}^{n} \frac{(-1)^k}{k!}'
@@ -123,8 +152,11 @@
   also:
     - nobody gets their own hat or letter back
     - In how many ways can every item go to the wrong person?
+    - a gift exchange in which no one draws their own name
+    - permutations with no fixed point
     - 错位排列：全部装错
     - 每个人都拿不到自己的东西，有多少种情况
+    - 互赠礼物，谁都不拿自己的；信全装错信封
 - name: Catalan numbers
   topic: Counting & Probability
   formula: 'N = \frac{1}{n + 1}\binom{2n}{n}'
@@ -141,98 +173,8 @@
   also:
     - how many must be drawn to be sure of a matching pair
     - What is the fewest to pick blindly to guarantee two of the same kind?
+    - Show that at least two people must share a birthday or a birth month
     - 抽屉原理：至少取多少个才能保证
     - 最少摸出几个才一定有两个同色
-- name: Equally likely outcomes
-  topic: Counting & Probability
-  formula: 'P(A) = \frac{n(A)}{N}'
-  where: N outcomes in all
-  description: A probability is the share of all outcomes that are favourable.
-  also:
-    - the chance of a result when rolling fair dice or drawing a ball
-    - What is the probability that a randomly picked card or marble is red?
-    - 古典概型：掷骰子、摸球的概率
-    - 随机取出一个，取到某种结果的可能性
-- name: Complement rule
-  topic: Counting & Probability
-  formula: P(A^c) = 1 - P(A)
-  description: The chance that something happens at least once is one minus the chance that it never does.
-  also:
-    - What is the probability of at least one success, or that an event does not occur?
-    - 对立事件：至少有一次的概率
-    - 某事件不发生的概率
-- name: Independent events
-  topic: Counting & Probability
-  formula: 'P(A \cap B) = P(A) P(B)'
-  description: The chance that two unrelated events both happen is the product of their chances.
-  also:
-    - What is the probability that both a coin shows heads and a die shows six?
-    - 相互独立事件同时发生的概率
-    - 两件互不影响的事都发生的可能性
-- name: Conditional probability
-  topic: Counting & Probability
-  formula: 'P(A \mid B) = \frac{P(A \cap B)}{P(B)}'
-  description: The chance of an event given that another is known to have happened.
-  also:
-    - Knowing that one thing is true, how likely is the other?
-    - 条件概率
-    - 在已知某事发生的前提下，另一事发生的概率
-- name: Bayes' theorem
-  topic: Counting & Probability
-  formula: 'P(A \mid B) = \frac{P(B \mid A) P(A)}{P(B \mid A) P(A) + P(B \mid A^c) P(A^c)}'
-  where: the denominator is P(B)
-  description: Works back from observed evidence to the probability of its cause.
-  also:
-    - the chance of having a disease after a positive test
-    - A screening test gives false positives. How likely is it that the patient is really ill?
-    - 贝叶斯公式与全概率公式
-    - 检测为阳性时确实患病的概率，由结果推原因
-- name: Binomial distribution
-  topic: Counting & Probability
-  formula: 'P = \binom{n}{k} p^k (1 - p)^{n - k}'
-  where: n trials that each succeed with probability p
-  description: The chance of exactly so many successes in repeated independent trials.
-  also:
-    - an exact number of heads in several coin flips
-    - A coin is tossed or a shot is taken several times. How likely are exactly so many hits?
-    - 二项分布：独立重复试验恰好成功几次
-    - 投篮或抛硬币若干次，恰好命中几次的概率
-- name: Hypergeometric distribution
-  topic: Counting & Probability
-  formula: 'P = \frac{\binom{K}{k}\binom{N - K}{n - k}}{\binom{N}{n}}'
-  where: n are drawn from N, of which K are marked
-  description: The chance of getting so many marked items when drawing without replacement.
-  also:
-    - Several cards or balls are drawn at once. How likely are exactly two red or defective ones?
-    - 超几何分布：不放回抽取，次品
-    - 一批产品中任取几件，恰有几件次品的概率
-- name: Expected value
-  topic: Counting & Probability
-  formula: E(X) = p_1 x_1 + p_2 x_2 + p_3 x_3
-  where: the value x has the probability p; one term for each value
-  description: The long-run average of a random quantity.
-  also:
-    - average winnings, or the fair price of a game
-    - How much do you expect to win or lose per play of a bet or raffle?
-    - 数学期望
-    - 抽奖平均能得到多少钱，随机变量的均值
-- name: Waiting time
-  topic: Counting & Probability
-  formula: '\sum_{k=1}^{\infty} k p (1 - p)^{k - 1} = \frac{1}{p}'
-  where: each try succeeds with probability p
-  description: The expected number of tries until the first success.
-  also:
-    - geometric distribution
-    - On average, how many rolls or tosses are needed before a result first appears?
-    - 几何分布：首次成功所需的平均次数
-    - 平均要试多少次才第一次成功
-- name: Variance
-  topic: Counting & Probability
-  formula: V = E(X^2) - E(X)^2
-  where: the standard deviation is its square root
-  description: Measures how spread out values are around their mean.
-  also:
-    - standard deviation
-    - How widely are the data scattered?
-    - 方差与标准差
-    - 一组数据的离散程度，哪组更稳定
+    - 鸽巢原理：证明必有两个属于同一类
+    - 至少有两人生日或属相相同

@@ -7,8 +7,12 @@
     - a ladder leaning on a wall, or the diagonal of a rectangle
     - Walk north and then east. How far are you from the start?
     - Find the missing side of a right-angled triangle
+    - the diagonal of a screen, a door or a field from its width and height
+    - the length of a wire from the top of a pole to the ground
     - 勾股定理：直角三角形的斜边
     - 梯子靠墙，已知两条直角边求第三边
+    - 长方形的对角线有多长
+    - 旗杆拉绳、折断的竹子
 - name: Special right triangles
   topic: Geometry
   formula:
@@ -20,8 +24,10 @@
   also:
     - 30-60-90 and 45-45-90 triangles
     - Find the sides of an isosceles right triangle, or one with a thirty degree angle
+    - the diagonal of a square from its side
     - 特殊直角三角形
     - 含三十度角或等腰的直角三角形的边长
+    - 正方形的对角线与边长；三十度所对的直角边是斜边的一半
 - name: Area of a triangle
   topic: Geometry
   formula:
@@ -61,8 +67,10 @@
   description: The radius of the circle inscribed in a triangle, which touches all three sides.
   also:
     - How large is the incircle, the biggest circle that fits inside a triangle?
+    - relates the area of a triangle to its semiperimeter
     - 三角形内切圆的半径
     - 与三角形三边都相切的圆
+    - 内心到各边的距离
 - name: Circumradius
   topic: Geometry
   formula: 'R = \frac{abc}{4K}'
@@ -70,8 +78,10 @@
   description: The radius of the circle circumscribed about a triangle, which passes through its vertices.
   also:
     - How large is the circumcircle, the circle through a triangle's three corners?
+    - the diameter of the circle in which a triangle is inscribed
     - 三角形外接圆的半径
     - 经过三角形三个顶点的圆
+    - 外心到顶点的距离
 - name: Angle bisector theorem
   topic: Geometry
   formula: '\frac{m}{n} = \frac{c}{b}'
@@ -121,8 +131,12 @@
   also:
     - If every length is doubled, what happens to the area or the volume?
     - Similar triangles, shadows and scale models
+    - the weight of a scale model, or the paint for a larger copy
+    - the ratio of the areas of two similar triangles
     - 相似图形的面积比与体积比
     - 边长扩大几倍，面积和体积扩大几倍
+    - 相似比，按比例放大或缩小
+    - 用影子的长度测量树高
 - name: Angles of a polygon
   topic: Geometry
   formula: S = 180(n - 2)
@@ -131,8 +145,10 @@
   also:
     - each angle of a regular pentagon, hexagon or octagon
     - How many degrees is one corner of a regular polygon?
+    - How many sides has a polygon whose angles add up to a given total?
     - 多边形的内角和
     - 正多边形的每个内角或外角是多少度
+    - 已知内角和求边数
 - name: Diagonals of a polygon
   topic: Geometry
   formula: 'N = \frac{n(n - 3)}{2}'
@@ -149,8 +165,10 @@
   also:
     - trapezium or parallelogram
     - A field has two parallel bases and a known height. How big is it?
+    - the cross-section of a ditch or a dam
     - 梯形的面积
     - 已知上底、下底和高求面积
+    - 堤坝、水渠的横截面积
 - name: Area of a rhombus
   topic: Geometry
   formula: 'K = \frac{p q}{2}'
@@ -169,97 +187,3 @@
     - How big is a regular pentagon or octagon with a given side or apothem?
     - 正多边形的面积
     - 已知边长求正五边形、正八边形的面积
-- name: Circle
-  topic: Geometry
-  formula:
-    - 'C = 2\pi r'
-    - 'K = \pi r^2'
-  description: The circumference and the area of a circle from its radius.
-  also:
-    - the distance a wheel rolls, or the size of a round pizza or pond
-    - How far is it around a circular track, and how much ground is inside, given the diameter?
-    - 圆的周长与面积
-    - 圆形花坛绕一圈多长，占地多大
-- name: Arc and sector
-  topic: Geometry
-  formula:
-    - 'L = r\theta'
-    - 'K = \frac{1}{2} r^2 \theta'
-  where: the central angle is in radians
-  description: The arc length and the area of a slice of a circle.
-  also:
-    - How long is the arc, or how big is the wedge, cut off by a central angle?
-    - 扇形的弧长与面积
-    - 已知半径和圆心角求弧的长度
-- name: Inscribed angle
-  topic: Geometry
-  formula: '\alpha = \frac{\theta}{2}'
-  where: theta is the central angle on the same arc
-  description: An angle with its vertex on a circle is half the arc that it cuts off.
-  also:
-    - Points lie on a circle. Find the angle that an arc or a diameter subtends
-    - 圆周角定理：圆周角与圆心角
-    - 同弧所对的角，直径所对的角是直角
-- name: Chord length
-  topic: Geometry
-  formula: 'L = 2\sqrt{r^2 - d^2}'
-  where: the chord is d from the centre
-  description: The length of a chord from its distance to the circle's centre.
-  also:
-    - How far from the centre is a chord of a given length?
-    - 垂径定理：弦长与弦心距
-    - 直线被圆截得的线段有多长
-- name: Power of a point
-  topic: Geometry
-  formula: 'PA \cdot PB = PC \cdot PD'
-  where: lines through P meet the circle at A, B and at C, D; for a tangent, C = D
-  description: Relates the pieces of intersecting chords, secants and tangents of a circle.
-  also:
-    - Two chords cross inside a circle, or a tangent and a secant meet outside. Find the missing segment
-    - 圆幂定理：相交弦、切割线
-    - 圆内两条弦相交，求其中一段的长
-- name: Ptolemy's theorem
-  topic: Geometry
-  formula: p q = ac + bd
-  where: sides a, b, c, d in order, and diagonals p and q
-  description: Relates the diagonals and the sides of a quadrilateral inscribed in a circle.
-  also:
-    - Find a diagonal of a cyclic quadrilateral
-    - 托勒密定理：圆内接四边形的对角线
-    - 四点共圆时对角线之积
-- name: Brahmagupta's formula
-  topic: Geometry
-  formula: 'K = \sqrt{(s - a)(s - b)(s - c)(s - d)}'
-  where: s is half the perimeter
-  description: The area of a cyclic quadrilateral from its four sides.
-  also:
-    - How big is a quadrilateral whose corners lie on a circle?
-    - 圆内接四边形的面积
-    - 四点共圆，已知四条边求面积
-- name: Shoelace formula
-  topic: Geometry
-  formula: 'K = \frac{1}{2}\lvert x_1 y_2 - x_2 y_1 + x_2 y_3 - x_3 y_2 + x_3 y_1 - x_1 y_3 \rvert'
-  where: vertices in order; go on in the same way for more
-  description: The area of a polygon from the coordinates of its vertices.
-  also:
-    - A triangle or quadrilateral has its corners at given points. Find the enclosed area
-    - 鞋带公式：由顶点坐标求面积
-    - 已知各顶点的坐标，图形有多大
-- name: Pick's theorem
-  topic: Geometry
-  formula: 'K = N + \frac{B}{2} - 1'
-  where: N lattice points inside and B on the boundary
-  description: The area of a polygon on a grid from the lattice points that it covers.
-  also:
-    - Count the grid dots inside and on the edge of a shape to get its area
-    - 皮克定理：格点多边形的面积
-    - 方格纸上数内部和边界的点求面积
-- name: Distance from a point to a line
-  topic: Geometry
-  formula: 'd = \frac{\lvert a x_0 + b y_0 + c \rvert}{\sqrt{a^2 + b^2}}'
-  where: the line is ax + by + c = 0
-  description: The shortest distance from a point to a straight line.
-  also:
-    - How far is a point, or the origin, from a given line?
-    - 点到直线的距离
-    - 一点到一条直线的垂线段有多长

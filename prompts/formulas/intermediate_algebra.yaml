@@ -8,8 +8,10 @@
   description: Symmetric sums of the three roots of a third-degree polynomial, from its coefficients.
   also:
     - Find the sum or product of all three roots of a cubic equation
+    - Let a, b and c be the roots of a cubic polynomial. Compute a symmetric expression in them
     - 三次方程根与系数的关系
     - 三次方程三个根的和与积
+    - 三次多项式的韦达定理
 - name: Remainder theorem
   topic: Intermediate Algebra
   formula: R = P(a)
@@ -18,8 +20,10 @@
   also:
     - factor theorem
     - Find the remainder when a polynomial in x is divided by x minus a number
+    - For which constant is the polynomial divisible by a linear factor?
     - 多项式的余数定理与因式定理
     - 多项式除以一次式的余式
+    - 多项式能被一次式整除时求系数
 - name: Rational root theorem
   topic: Intermediate Algebra
   formula:
@@ -74,8 +78,10 @@
   description: Gets higher powers from the sum of a number and its reciprocal.
   also:
     - Given x plus one over x, find x squared plus one over x squared
+    - If a number plus its inverse is known, find the sum of their cubes or fourth powers
     - 一个数与其倒数之和的平方、立方
     - 已知 x 加 x 分之一的值
+    - 已知一个数与它的倒数的和，求平方和
 - name: Nested square root
   topic: Intermediate Algebra
   formula: '\sqrt{a + b + 2\sqrt{ab}} = \sqrt{a} + \sqrt{b}'
@@ -96,8 +102,12 @@
   also:
     - the smallest sum of positive numbers with a fixed product, or the largest product with a fixed sum
     - Minimize a positive number plus a multiple of its reciprocal
+    - the least fence for a rectangle of fixed area, or the most area for a fixed perimeter
+    - Find the minimum value of an expression for positive real numbers
     - 均值不等式，基本不等式求最值
     - 正数的积一定，求和的最小值
+    - 面积一定时周长最小，周长一定时面积最大
+    - 和定积最大，积定和最小
 - name: Cauchy-Schwarz inequality
   topic: Intermediate Algebra
   formula: '(a^2 + b^2)(x^2 + y^2) \ge (ax + by)^2'
@@ -106,8 +116,11 @@
   also:
     - the largest value of a linear expression when a sum of squares is fixed
     - Maximize a weighted sum of real numbers whose squares have a given total
+    - Real x and y lie on a circle or a sphere. How large can a linear combination be?
+    - the minimum of a sum of squares under a linear constraint
     - 柯西不等式
     - 平方和一定，求线性式的最大值
+    - 实数满足平方和为定值，求一次式的最值
 - name: Triangle inequality
   topic: Intermediate Algebra
   formula: '\lvert a + b \rvert \le \lvert a \rvert + \lvert b \rvert'
@@ -116,14 +129,17 @@
   also:
     - possible lengths of the third side
     - Can three sticks of these lengths form a triangle?
+    - Two sides of a triangle are known. What is the largest or smallest possible third side?
     - 三角不等式：两边之和大于第三边
     - 三条线段能否组成三角形，第三边的范围
+    - 已知两边长，第三边可能是多少
 - name: Sum of squares
   topic: Intermediate Algebra
   formula: '\sum_{k=1}^{n} k^2 = \frac{n(n + 1)(2n + 1)}{6}'
   description: The total of the first perfect squares.
   also:
     - One squared plus two squared plus three squared and so on
+    - How many squares are on a chessboard, or cannonballs in a square pile?
     - 前n个正整数的平方和
     - 连续自然数的平方相加
 - name: Sum of cubes
@@ -141,8 +157,10 @@
   also:
     - adding reciprocals of products of consecutive integers
     - A long sum of unit fractions whose denominators are products of neighbours
+    - Almost all the terms of a series or a product cancel
     - 裂项相消求和
     - 分母是相邻两数之积的分数相加
+    - 拆项后前后抵消的数列求和
 - name: Arithmetico-geometric series
   topic: Intermediate Algebra
   formula: '\sum_{k=1}^{\infty} k r^k = \frac{r}{(1 - r)^2}'
@@ -180,8 +198,10 @@
   also:
     - major and minor axes of an ellipse
     - Find the foci, eccentricity or area of an oval curve
+    - a planet's orbit, or a whispering gallery
     - 椭圆的焦点、离心率与面积
     - 到两定点距离之和为定值的轨迹
+    - 椭圆的长轴、短轴与焦距
 - name: Hyperbola
   topic: Intermediate Algebra
   formula:
@@ -191,8 +211,10 @@
   description: The curve with two branches and two asymptotes, whose distances to two foci differ by a constant.
   also:
     - Find the asymptotes or the foci of a hyperbola
+    - the eccentricity, vertices and transverse axis of a hyperbola
     - 双曲线的焦点与渐近线
     - 到两定点距离之差为定值的轨迹
+    - 双曲线的离心率、实轴与虚轴
 - name: Focus and directrix
   topic: Intermediate Algebra
   formula: x^2 = 4py
@@ -219,5 +241,7 @@
   description: Makes a complex denominator real by multiplying by its conjugate.
   also:
     - Simplify a quotient with an imaginary number in the denominator
+    - Write one complex number divided by another in the form a + bi
     - 复数的除法，共轭复数
     - 分母含有虚数单位怎样化简
+    - 两个复数相除，化成代数形式

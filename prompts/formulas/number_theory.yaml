@@ -5,8 +5,10 @@
   description: Counts a number's positive factors from the exponents in its prime factorisation.
   also:
     - How many positive integers divide a number evenly?
+    - How many factors, or odd or square divisors, does an integer have?
     - 正约数（因数）的个数
     - 一个数有多少个因数
+    - 能整除某数的正整数共有几个
 - name: Sum of divisors
   topic: Number Theory
   formula: '\sigma = \frac{p^{a + 1} - 1}{p - 1} \cdot \frac{q^{b + 1} - 1}{q - 1}'
@@ -14,8 +16,10 @@
   description: Adds up all the positive factors of a number.
   also:
     - What is the total of every number that divides a given one?
+    - perfect and abundant numbers, and the sum of proper divisors
     - 所有正约数之和
     - 把一个数的全部因数加起来
+    - 完全数，真因数之和
 - name: Product of divisors
   topic: Number Theory
   formula: P = n^{d/2}
@@ -33,16 +37,22 @@
   also:
     - when two repeating events next happen together
     - Two bells or lights go off at different intervals. When do they coincide again?
+    - The product of two integers and their gcd are known. Find their lcm
+    - the smallest number that is a multiple of both
     - 最大公约数与最小公倍数
     - 每隔几天各来一次，下次同时出现是何时
+    - 两路公交车再次同时发车
+    - 两数之积等于最大公因数乘最小公倍数
 - name: Euclidean algorithm
   topic: Number Theory
   formula: '\gcd(a, b) = \gcd(b, a \bmod b)'
   description: Finds the greatest common factor of large numbers by taking remainders again and again.
   also:
     - Compute the gcd, or highest common factor, of two integers
+    - the largest square tile, or longest equal piece, that fits two lengths exactly
     - 辗转相除法求最大公约数
     - 两个大数的最大公因数怎么求
+    - 裁成同样大的正方形或等长小段且没有剩余，最长是多少
 - name: Bézout's identity
   topic: Number Theory
   formula: 'ax + by = \gcd(a, b)'
@@ -51,8 +61,10 @@
   also:
     - linear Diophantine equation
     - Which amounts are integer combinations of two numbers?
+    - Measure an amount of water with two jugs
     - 裴蜀定理：不定方程的整数解
     - 二元一次方程何时有整数解
+    - 用两个容器量出一定量的水
 - name: Division with remainder
   topic: Number Theory
   formula: a = qb + r
@@ -70,8 +82,10 @@
   also:
     - Find the residue of a big product or sum modulo a number
     - What day of the week will it be in many days?
+    - congruences can be added and multiplied
     - 同余的性质：乘积的余数
     - 几个数的积或和除以某数余几
+    - 若干天后是星期几
 - name: Modular inverse
   topic: Number Theory
   formula: 'a x \bmod m = 1'
@@ -88,8 +102,10 @@
   description: Finds the remainder of a large power on division by a prime.
   also:
     - What is left when a number to a huge exponent is divided by a prime, or taken modulo it?
+    - a power modulo a prime number
     - 费马小定理：大的幂除以质数的余数
     - 某数的很多次方除以素数余几
+    - 幂对质数取模
 - name: Euler's totient
   topic: Number Theory
   formula: '\varphi(n) = n\left(1 - \frac{1}{p}\right)\left(1 - \frac{1}{q}\right)'
@@ -98,8 +114,10 @@
   also:
     - how many share no common factor with a number
     - How many smaller positive integers are coprime to a number?
+    - How many fractions with a given denominator are irreducible, or in lowest terms?
     - 欧拉函数：互质的数的个数
     - 不超过某数且与它互素的正整数有多少
+    - 分母一定的最简真分数有多少个
 - name: Euler's theorem
   topic: Number Theory
   formula: 'a^{\varphi(n)} \bmod n = 1'
@@ -116,8 +134,10 @@
   description: The last digit of a number's powers repeats in a cycle of four.
   also:
     - Which digit is in the ones place of a number raised to a large exponent?
+    - What is the last or final digit of a power?
     - 幂的个位数字
     - 某数的很多次方的末位是几
+    - 乘方结果的尾数规律
 - name: Wilson's theorem
   topic: Number Theory
   formula: '(p - 1)! \bmod p = p - 1'
@@ -135,8 +155,10 @@
   also:
     - a system of simultaneous congruences
     - Find the smallest integer that leaves given remainders when divided by several numbers
+    - Counted in rows of three, five or seven, some are always left over. How many are there?
     - 中国剩余定理：除以几个数各余几
     - 韩信点兵：几个几个地数都有剩余，最少有多少
+    - 同余方程组；每排几人都多出几人，求总人数
 - name: Legendre's formula
   topic: Number Theory
   formula: 'v = \sum_{k=1}^{n} \left\lfloor \frac{n}{p^k} \right\rfloor'
@@ -145,8 +167,10 @@
   also:
     - trailing zeros at the end of a factorial
     - In how many zeros does a factorial end, or what power of two divides it?
+    - the exponent of a prime in n factorial, or the largest power that divides it
     - 阶乘末尾有多少个零
     - 阶乘中含有多少个某质因数
+    - 从一连乘到某数，积的末尾有几个0
 - name: Divisibility by 9 and 3
   topic: Number Theory
   formula: 'n \bmod 9 = s \bmod 9'
@@ -154,8 +178,10 @@
   description: A number leaves the same remainder under nine or three as its digit sum does.
   also:
     - Which missing digit makes the number a multiple of nine or three?
+    - casting out nines, and the digital root
     - 能被3或9整除的数：各位数字之和
     - 填一个数字使它是九或三的倍数
+    - 判断一个多位数是不是3或9的倍数
 - name: Divisibility by 11
   topic: Number Theory
   formula: 'n \bmod 11 = s \bmod 11'
@@ -172,8 +198,10 @@
   description: Converts a numeral between base ten and another base, such as binary or octal.
   also:
     - Write a binary, ternary or hexadecimal number in decimal
+    - Express a base ten number in base two, five, seven or eight
     - 进制转换：二进制、八进制与十进制
     - 把一个数化成另一种进制
+    - 十进制数转换为二进制或十六进制
 - name: Number of digits
   topic: Number Theory
   formula: 'd = \lfloor \log_{10} n \rfloor + 1'
@@ -189,8 +217,10 @@
   description: Counts the integers in a range that are divisible by a given number.
   also:
     - How many numbers between two bounds are multiples of a number?
+    - How many three-digit integers are divisible by a number?
     - 某范围内倍数的个数
     - 从一到一千有多少个数能被某数整除
+    - 三位数中某数的倍数共有多少个
 - name: Frobenius number
   topic: Number Theory
   formula: N = ab - a - b

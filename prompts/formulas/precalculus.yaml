@@ -9,8 +9,11 @@
   also:
     - the height of a tower from the angle of elevation
     - Looking up at some angle from a distance, how tall is the building?
+    - the angle of depression from a cliff, or the height of a kite or a ramp
+    - opposite, adjacent and hypotenuse
     - 锐角三角函数，仰角与俯角
     - 从远处看楼顶的角度，求楼高
+    - 解直角三角形，对边、邻边与斜边之比
 - name: Degrees and radians
   topic: Precalculus
   formula: '\theta = \frac{\pi}{180} d'
@@ -18,8 +21,10 @@
   description: Converts an angle between degrees and radians.
   also:
     - How many radians is an angle of so many degrees?
+    - Express a multiple of pi in degrees
     - 角度与弧度的换算
     - 多少度等于多少弧度
+    - 把度数化为弧度制
 - name: Pythagorean identities
   topic: Precalculus
   formula:
@@ -29,8 +34,10 @@
   also:
     - given the sine of an angle, find its cosine
     - Sin squared plus cos squared, or tan from sin in a given quadrant
+    - secant and tangent, or cosecant and cotangent, of the same angle
     - 同角三角函数的基本关系
     - 已知正弦值求余弦值或正切值
+    - 已知角所在象限和一个三角函数值，求其余的
 - name: Angle addition
   topic: Precalculus
   formula:
@@ -39,8 +46,10 @@
   description: The sine and cosine of a sum or a difference of two angles.
   also:
     - Find the exact sin or cos of an angle by splitting it into two special angles
+    - Expand sin of A plus B, or cos of A minus B
     - 两角和与差的正弦、余弦
     - 把角拆成两个特殊角求 sin 或 cos
+    - 求十五度或七十五度的正弦、余弦
 - name: Tangent of a sum
   topic: Precalculus
   formula: '\tan(x + y) = \frac{\tan x + \tan y}{1 - \tan x \tan y}'
@@ -58,8 +67,11 @@
   description: Trigonometric functions of twice an angle.
   also:
     - Given sin or cos of an angle, find it for the doubled angle
+    - Simplify two sin x cos x, or cos squared minus sin squared
+    - sin 2x and cos 2x
     - 二倍角公式
     - 已知一个角的 sin，求两倍角的 sin 或 cos
+    - 倍角的正弦、余弦、正切
 - name: Half angle
   topic: Precalculus
   formula:
@@ -68,8 +80,10 @@
   description: Trigonometric functions of half an angle, which also lower a squared sine or cosine.
   also:
     - Given cos of an angle, find sin or cos of the halved angle
+    - power reduction for integrating sin squared
     - 半角公式，降幂公式
     - 求一个角的一半的正弦或余弦
+    - 把正弦或余弦的平方降次
 - name: Triple angle
   topic: Precalculus
   formula:
@@ -107,8 +121,10 @@
   description: Writes a mix of sine and cosine as one wave, whose amplitude is its maximum.
   also:
     - Find the maximum of a multiple of sin plus a multiple of cos
+    - the range of a sin x + b cos x
     - 辅助角公式
     - sin 与 cos 的线性组合的最大值
+    - 把正弦与余弦的和化为一个正弦函数
 - name: Period of a sinusoid
   topic: Precalculus
   formula: 'T = \frac{2\pi}{b}'
@@ -125,139 +141,19 @@
   description: Solves a triangle when two angles and a side are known.
   also:
     - In a triangle, a side and its opposite angle are known, and one more angle. Find another side
+    - Two observers sight an object at known angles. How far is it across the river?
+    - each side over the sine of the opposite angle
     - 正弦定理：已知两角和一边
     - 三角形中已知两个角及一条对边，求另一边
+    - 解三角形：边与对角的正弦之比
 - name: Law of cosines
   topic: Precalculus
   formula: 'c^2 = a^2 + b^2 - 2ab \cos C'
   description: Finds a triangle's third side from two sides and the included angle, or an angle from three sides.
   also:
     - Two sides of a triangle meet at a known angle in degrees. How long is the other side?
+    - A ship or plane travels two legs with a turn between. How far is it from the start?
+    - Find the largest angle, or its cosine, in a triangle with known sides
     - 余弦定理：已知两边及夹角求第三边
     - 三角形中已知三边求角的大小
-- name: Polar coordinates
-  topic: Precalculus
-  formula:
-    - 'x = r \cos\theta'
-    - 'y = r \sin\theta'
-  description: Converts a point between polar and rectangular coordinates.
-  also:
-    - Give the distance from the origin and the angle of a Cartesian point
-    - 极坐标与直角坐标的互化
-    - 用极径和极角表示一个点
-- name: Spherical coordinates
-  topic: Precalculus
-  formula:
-    - 'x = \rho \sin\phi \cos\theta'
-    - 'y = \rho \sin\phi \sin\theta'
-    - 'z = \rho \cos\phi'
-  where: phi is measured from the z-axis
-  description: Converts a point in space from spherical to rectangular coordinates.
-  also:
-    - Locate a point in three dimensions by a radius and two angles
-    - 球坐标
-    - 用距离和两个角表示空间中的点
-- name: Euler's formula
-  topic: Precalculus
-  formula: 'e^{i\theta} = \cos\theta + i \sin\theta'
-  description: Writes a complex number in exponential or polar form.
-  also:
-    - Evaluate e to an imaginary power
-    - 复数的指数形式与三角形式
-    - e 的虚数次方
-- name: De Moivre's theorem
-  topic: Precalculus
-  formula: '(\cos\theta + i \sin\theta)^n = \cos(n\theta) + i \sin(n\theta)'
-  description: Raises a complex number to a high power by multiplying its argument.
-  also:
-    - Compute a large power of a complex number such as one plus i
-    - 棣莫弗定理：复数的乘方
-    - 求一个复数的很多次方
-- name: Roots of unity
-  topic: Precalculus
-  formula:
-    - '\left(e^{2\pi i k / n}\right)^n = 1'
-    - '\sum_{j=0}^{n-1} e^{2\pi i j / n} = 0'
-  where: k is an integer and n > 1
-  description: The complex numbers with a power equal to one lie evenly round the unit circle.
-  also:
-    - Find all complex solutions of z to the n equals one
-    - 单位根
-    - 方程 z 的 n 次方等于一的全部复数解
-- name: Dot product
-  topic: Precalculus
-  formula: 'u_1 v_1 + u_2 v_2 + u_3 v_3 = \lvert u \rvert \cdot \lvert v \rvert \cos\theta'
-  description: Gives the angle between two vectors, and is zero when they are orthogonal.
-  also:
-    - Are two vectors perpendicular, and what angle do they form?
-    - 向量的数量积：夹角与垂直
-    - 两个向量所成的角，是否互相垂直
-- name: Cross product
-  topic: Precalculus
-  formula: 'u \times v = (u_2 v_3 - u_3 v_2, u_3 v_1 - u_1 v_3, u_1 v_2 - u_2 v_1)'
-  description: A vector perpendicular to two others, whose length is the area of their parallelogram.
-  also:
-    - Find a normal to the plane that two vectors span
-    - 向量的叉积，法向量
-    - 同时垂直于两个向量的向量
-- name: Vector projection
-  topic: Precalculus
-  formula: 'p = \frac{u \cdot v}{v \cdot v} v'
-  where: the projection of u onto v
-  description: The component of one vector along the direction of another.
-  also:
-    - Project a vector onto a line or another vector
-    - 向量的投影
-    - 一个向量在另一个向量方向上的分量
-- name: Scalar triple product
-  topic: Precalculus
-  formula: 'V = \lvert u \cdot (v \times w) \rvert'
-  description: The volume of the parallelepiped spanned by three vectors.
-  also:
-    - Are three vectors coplanar, and how big is the box that they span?
-    - 混合积：平行六面体的体积
-    - 三个向量是否共面
-- name: Distance from a point to a plane
-  topic: Precalculus
-  formula: 'D = \frac{\lvert a x_0 + b y_0 + c z_0 + d \rvert}{\sqrt{a^2 + b^2 + c^2}}'
-  where: the plane is ax + by + cz + d = 0
-  description: The shortest distance from a point in space to a plane.
-  also:
-    - How far is a point in three dimensions from a given plane?
-    - 点到平面的距离
-    - 空间中一点离一个平面有多远
-- name: Determinant
-  topic: Precalculus
-  formula: '\det \begin{pmatrix} a & b \\ c & d \end{pmatrix} = ad - bc'
-  description: The factor by which a matrix scales area, which is zero when it is singular.
-  also:
-    - Is a two-by-two matrix invertible?
-    - 二阶行列式
-    - 求矩阵的行列式的值
-- name: Inverse of a matrix
-  topic: Precalculus
-  formula: '\begin{pmatrix} a & b \\ c & d \end{pmatrix}^{-1} = \frac{1}{ad - bc} \begin{pmatrix} d & -b \\ -c & a \end{pmatrix}'
-  description: The two-by-two matrix that undoes another.
-  also:
-    - Which matrix multiplies a given one to give the identity?
-    - 逆矩阵
-    - 求一个二阶矩阵的逆
-- name: Rotation matrix
-  topic: Precalculus
-  formula: 'R = \begin{pmatrix} \cos\theta & -\sin\theta \\ \sin\theta & \cos\theta \end{pmatrix}'
-  where: anticlockwise about the origin
-  description: Turns a point of the plane through an angle about the origin.
-  also:
-    - Where does a point go when it is rotated counterclockwise by some degrees?
-    - 旋转矩阵：点绕原点旋转
-    - 把一个点逆时针转一个角度后的坐标
-- name: Eigenvalues
-  topic: Precalculus
-  formula: '\lambda^2 - (a + d)\lambda + ad - bc = 0'
-  where: for the matrix with rows (a, b) and (c, d)
-  description: The factors by which a matrix stretches the vectors whose direction it keeps.
-  also:
-    - characteristic polynomial
-    - For which scalars does a matrix times a vector equal a multiple of that vector?
-    - 矩阵的特征值
-    - 特征方程与特征向量
+    - 两条路成一定角度，求两端之间的距离

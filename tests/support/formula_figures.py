@@ -121,7 +121,8 @@ xs = np.linspace(2, 3, 20_001)
 span = CURVES | dict(a=2, b=3)
 
 FIGURES = {
-    **dict.fromkeys(("Area of a triangle", "Heron's formula", "Inradius", "Circumradius"), triangle),
+    **dict.fromkeys(("Area of a triangle", "Heron's formula"), triangle),
+    **dict.fromkeys(("Inradius", "Circumradius"), triangle),
     **dict.fromkeys(("Angle bisector theorem", "Stewart's theorem", "Shoelace formula"), triangle),
     **dict.fromkeys(("Law of sines", "Law of cosines"), triangle),
     **dict.fromkeys(("Pythagorean theorem", "Ratios in a right triangle"), right),

@@ -35,7 +35,9 @@ def agrees(relation, numbers):
     sides = sp.Tuple(relation.lhs, relation.rhs)
     if any(len(ends) == 1 for integral in sides.atoms(sp.Integral) for ends in integral.limits):
         sides = sp.Tuple(*(side.diff("x") for side in sides))
-    sides = sides.replace(lambda part: isinstance(part, sp.Derivative | sp.Limit), lambda p: p.doit())
+    sides = sides.replace(
+        lambda part: isinstance(part, sp.Derivative | sp.Limit), lambda p: p.doit()
+    )
     draw = random.Random(0)
     values = {}
     for symbol in sorted(sides.free_symbols, key=str):
@@ -75,4 +77,6 @@ def test_it_covers_the_subjects():
 
 
 def test_descriptions_are_words_without_notation():
-    assert not [f.name for f in LIBRARY if re.search(r"[\\^=_$]", " ".join((f.description, *f.also)))]
+    assert not [
+        f.name for f in LIBRARY if re.search(r"[\\^=_$]", " ".join((f.description, *f.also)))
+    ]

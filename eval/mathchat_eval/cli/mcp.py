@@ -1,5 +1,7 @@
 """`mathchat mcp`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -33,4 +35,7 @@ def mcp(
         data["tools"] = tool
     if flags := {key: value for key, value in (("name", model), ("base_url", base_url)) if value}:
         data = merge(data, {"model": flags})
-    asyncio.run(serve(validate(ServerConfig, data, str(config or "mathchat mcp"))))
+    # A user's module may print as it is imported, and standard output is the protocol's.
+    with redirect_stdout(sys.stderr):
+        settings = validate(ServerConfig, data, str(config or "mathchat mcp"))
+    asyncio.run(serve(settings))

@@ -15,6 +15,8 @@ _MODULES = (
     "solving",
     "writing",
     "requests",
+    "congruences",
+    "definitions",
     "operations",
 )
 _LOADER = """

@@ -34,8 +34,11 @@ class Embedder:
 
     async def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""
-        batches = [await self.encode(texts[i : i + _BATCH]) for i in range(0, len(texts), _BATCH)]
-        vectors = np.concatenate(batches)
+        # A batch is padded to its longest text, so texts of like length go together.
+        order = np.argsort([len(text.encode(errors="replace")) for text in texts], kind="stable")
+        batches = (order[i : i + _BATCH] for i in range(0, len(texts), _BATCH))
+        encoded = [await self.encode([texts[i] for i in batch]) for batch in batches]
+        vectors: Vectors = np.concatenate(encoded)[np.argsort(order)]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
         return vectors
 

@@ -1,6 +1,5 @@
 """Ranks a library's formulas against a question."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,14 +9,10 @@ from mathchat.tools.formulas.embedders import Embedder, Vectors
 from mathchat.tools.formulas.keywords import Keywords
 from mathchat.tools.formulas.library import Formula
 from mathchat.tools.formulas.vector_cache import vectors_of
+from mathchat.tools.formulas.wording import signs_in, without_markup
 
-MAX_QUERY_CHARS = 2000
-# What a keyword score adds to a cosine. Small models blur terms such as "median" and "mean".
-_KEYWORD_WEIGHT = 0.08
-_MARKUP = re.compile(
-    r"\[asy\].*?\[/asy\]|\\(?:[dt]?frac|left|right|text\w*|math\w+|cdots?|ldots|dots)\b|[$\\{}]",
-    re.DOTALL,
-)
+# Small models blur terms such as "median" and "mean", so a share of the keyword score is added.
+_KEYWORD_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)
@@ -40,22 +35,28 @@ class Index:
 
     async def search(self, question: str, k: int) -> list[Formula]:
         """The best `k` formulas. One that is asked for by its name comes first."""
-        query = " ".join(_MARKUP.sub(" ", question[: 10 * MAX_QUERY_CHARS]).split())
-        query = query[:MAX_QUERY_CHARS]
-        if not query:
-            return []
+        query = " ".join([without_markup(question), *signs_in(question)]).strip()
         scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(query))
-        if self.embedder:
+        name = question.strip().casefold()
+        scores[[formula.name.casefold() == name for formula in self.formulas]] = np.inf
+        candidates = scores > 0
+        if self.embedder and query:
             scores += await self._closeness(query, self.embedder)
-        scores[[formula.name.casefold() == query.casefold() for formula in self.formulas]] = np.inf
+            candidates[:] = True
         best = np.argsort(-scores, kind="stable")[:k]
-        return [self.formulas[i] for i in best if scores[i] > 0]
+        return [self.formulas[i] for i in best if candidates[i]]
 
     async def _closeness(self, query: str, embedder: Embedder) -> Vectors:
-        """For each formula, the cosine of its wording that is nearest to the query."""
+        """How near the query is to each formula's nearest wording, and to the centre of them all.
+
+        It is in standard deviations, since each model has its own range of cosines.
+        """
         (vector,) = await embedder.embed([query])
         starts = np.cumsum([0, *(len(_wordings(formula)) for formula in self.formulas[:-1])])
-        closeness: Vectors = np.maximum.reduceat(self.vectors @ vector, starts)
+        nearest = np.maximum.reduceat(self.vectors @ vector, starts)
+        centres = np.add.reduceat(self.vectors, starts)
+        central = centres @ vector / np.linalg.norm(centres, axis=1).clip(1e-12)
+        closeness: Vectors = (nearest + central) / max((nearest + central).std(), 1e-6)
         return closeness
 
 

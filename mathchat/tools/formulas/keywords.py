@@ -1,4 +1,4 @@
-"""Keyword search: BM25 over words, and over pairs of characters for Chinese and Japanese."""
+"""Keyword search: BM25 over words, and in Chinese and Japanese over characters and their pairs."""
 
 import math
 import re
@@ -43,6 +43,7 @@ class Keywords:
 def terms(text: str) -> Iterator[str]:
     """The searchable terms of a text, with English endings cut off."""
     for run, word in _TERM.findall(unicodedata.normalize("NFKC", text).casefold()):
+        yield from run
         yield from (run[i : i + 2] for i in range(len(run) - 1))
         if word and not _FILLER.fullmatch(word):
             yield _ENDING.sub("", word)

@@ -31,6 +31,16 @@ def function(reader: "Reader", name: str) -> Value:
     return value if exponent == 1 else value**exponent
 
 
+def method(reader: "Reader", value: Value) -> Value:
+    """A function written after its argument, as in M.det() or M.T."""
+    reader.expect(".")
+    name = reader.take()
+    if name == "T":
+        return FUNCTIONS["transpose"](value)
+    reader.expect("(")
+    return FUNCTIONS[name](value, *([] if reader.accept(")") else reader.items(")")))
+
+
 def _arguments(reader: "Reader", name: str) -> list[Value]:
     reader.accept("of")
     if reader.accept("("):

@@ -2,11 +2,14 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 import sympy as sp
 
+from .congruences import solve_congruence
+from .definitions import with_definitions_used
 from .notation import split_side
 from .reader import Statements, read, read_all
 from .requests import Request
@@ -30,6 +33,7 @@ def answer(
     expression: str, operation: str, variable: str, lower: str, upper: str, point: str, digits: int
 ) -> str:
     """A line of JSON: a `Result`, or the `error`."""
+    sys.set_int_max_str_digits(0)  # Time and the length of the output are limited already.
     try:
         request = Request(expression, operation, variable, lower, upper, point).understood()
         return json.dumps(asdict(calculate(request, digits)))
@@ -49,7 +53,11 @@ def calculate(request: Request, digits: int) -> Result:
         raise ReadError(f"'{request.variable}' is not a variable's name")
     if bool(request.lower) != bool(request.upper):
         raise ReadError("give both ends of the range")
+    if congruence := solve_congruence(request.expression, names):
+        return Result("", *congruence, notes=() if congruence[0] else ("none",))
     statements = read_all(request.expression, names)
+    if request.operation != "solve":
+        statements = with_definitions_used(statements)
     relations = [value for value in statements.values if isinstance(value, sp.Rel)]
     unsolved = any(relation.free_symbols for relation in relations) and not request.point
     if request.operation == "solve" or (request.operation in ("auto", "numeric") and unsolved):
@@ -84,7 +92,7 @@ def _task(request: Request, value: Value, variables: list[Value]) -> Value:
         value = value.rhs  # y = x^2, or f(x) = x^2
     variables = variables or [only_variable(value)]
     if operation == "differentiate":
-        return sp.Derivative(value, *variables)
+        return sp.Derivative(value, *variables * request.order)
     if operation == "limit":
         if not request.point:
             raise ReadError("a limit needs a point, as in: limit sin(x)/x as x -> 0")
@@ -141,6 +149,8 @@ def _notes(task: Value, value: Value) -> tuple[str, ...]:
 
 def _solve(request: Request, statements: Statements, unknowns: list[Value], digits: int) -> Result:
     values = statements.values
+    if request.operation != "solve" and not all(isinstance(value, sp.Rel) for value in values):
+        raise ReadError("give equations or an expression, but not both at once")
     if request.lower:
         x = unknowns[0] if unknowns else only_variable(sp.Tuple(*values))
         values = [*values, x >= read(request.lower), x <= read(request.upper)]

@@ -14,6 +14,8 @@ from .vocabulary import CONSTANTS, FUNCTIONS, GREEK, ReadError, Value, matrix, p
 _RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _POSTFIX = {"!": sp.factorial, "!!": sp.factorial2, "°": lambda x: x * sp.pi / 180}
+# Left over from a request in words, these would otherwise be multiplied in as unknowns.
+_CONNECTIVES = frozenset({"from", "for", "when", "where", "with", "over"})
 _SYSTEM = re.compile(r"\\(?:begin|end)\{(?:cases|align\*?|aligned|gather\*?|equation\*?)\}")
 _INDEX_I = re.compile(r"(?:sum|prod).*(?:_ \{ i =|, (?:\( )?i ,)")
 _MIXED_NUMBER = re.compile(r"\\frac \{ (\d+) \} (?:\{ (\d+) \}|(\d+))")
@@ -43,10 +45,19 @@ def read_all(text: str, unknowns: Collection[str] = ()) -> Statements:
     values: list[Value] = []
     while reader.peek() or not values:
         if not reader.accept(",", ";"):
-            values += _flattened(reader.relation())
+            value = reader.relation()
             if reader.peek() not in ("", ",", ";"):
                 raise reader.error("expected an operator")
+            # A name for a matrix is put in while reading, as symbols would be let commute.
+            if reader.peek(1) and _names_a_matrix(value):
+                reader.matrices[value.lhs.name] = value.rhs
+            else:
+                values += _flattened(value)
     return Statements(values, reader.divisors)
+
+
+def _names_a_matrix(value: Value) -> bool:
+    return isinstance(value, sp.Eq) and value.lhs.is_Symbol and value.rhs.is_Matrix
 
 
 def _flattened(value: Value) -> list[Value]:
@@ -61,6 +72,7 @@ class Reader(Cursor):
         super().__init__(tokenize(text, unknowns))
         self._unknowns = {*unknowns, *("i" if _INDEX_I.search(" ".join(self.tokens)) else "")}
         self._bars = 0
+        self.matrices: dict[str, Value] = {}
         self.divisors: list[Value] = []
         self.differentials: list[Value] = []
         """For each integral that is open, its variable, or None until its dx has been read."""
@@ -99,7 +111,13 @@ class Reader(Cursor):
         while (sign := self.accept("*", "/", "%", "of")) or self.at_factor():
             if not sign and _clash(self.peek(-1), self.peek()):
                 raise self.error("expected an operator")
-            left, right = _number(value), _number(self.signed())
+            called = not sign and self.peek(-1).isalpha() and self.peek() == "("
+            name, factor = self.peek(-1), self.signed()
+            if called and isinstance(factor, sp.Tuple):
+                raise ReadError(
+                    f"'{name}' is not a known function. To multiply, write {name}*(...)"
+                )
+            left, right = _number(value), _number(factor)
             if sign == "/":
                 value = self.divide(left, right)
             else:
@@ -134,6 +152,8 @@ class Reader(Cursor):
         while True:
             if sign := self.accept(*_POSTFIX):
                 value = _POSTFIX[sign](value)
+            elif self.peek() == "." and self.peek(1) in (*FUNCTIONS, "T"):
+                value = notation.method(self, value)
             elif self.peek() == "%" and not self.at_factor(1):
                 self.take()
                 value /= 100
@@ -178,6 +198,8 @@ class Reader(Cursor):
         return value
 
     def _name(self, name: str, scripts: bool) -> Value:
+        if name in _CONNECTIVES and name not in self._unknowns:
+            raise ReadError(f"'{name}' is not understood here")
         if scripts and self.accept("_"):
             name += "_" + "".join(self._subscript())
         elif name in CONSTANTS and name not in self._unknowns:
@@ -189,7 +211,7 @@ class Reader(Cursor):
                 raise ReadError(
                     f"'{name}' is not a known function. To multiply, write {name}*(...)"
                 )
-        return sp.Symbol(name)
+        return self.matrices.get(name, sp.Symbol(name))
 
     def _subscript(self) -> list[str]:
         if not self.accept("{"):

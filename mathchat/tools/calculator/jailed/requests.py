@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 _VERBS = {
     "simplify": "simplify|化简",
@@ -10,19 +11,25 @@ _VERBS = {
     "solve": "solve|roots of|解方程组?|求解",
     "differentiate": "differentiate|derivative|diff|求导",
     "integrate": "integrate|integral|antiderivative|积分",
-    "limit": r"limit|lim(?!\s*_)",
+    "limit": r"limit|lim(?!\s*_\s*\{)",
     "sum": r"summation|sum(?!\s*_)",
-    "numeric": r"numeric|approximate|evalf|(?-i:N(?=\())",
+    "numeric": r"numeric|approximate|evalf",
 }
 _POLITE = re.compile(r"(?:(?:what is|calculate|compute|evaluate|find|the)\s+|计算)+", re.IGNORECASE)
 _NAME = r"\\?[^\W\d]\w*"
 _NAMES = rf"{_NAME}(?:\s*(?:,|and)\s*{_NAME})*"
 _CLAUSES = (
-    rf"\s(?:for\s+)?(?P<variable>{_NAME})\s*=\s*(?P<lower>[^=]+?)\s*(?:\sto\s|\.\.)(?P<upper>.+)",
+    rf"\s(?:(?:for|from)\s+)?(?P<variable>{_NAME})\s*=\s*(?P<lower>[^=]+?)\s*(?:\sto\s|\.\.)(?P<upper>.+)",
     r"\sfrom\s(?P<lower>.+?)\sto\s(?P<upper>.+)",
     rf"\s(?:as\s+)?(?P<variable>{_NAME})\s*(?:->|→|\\to|approaches|tends to)(?P<point>.+)",
-    rf"\sat\s+(?P<variable>{_NAME})\s*=(?P<point>.+)",
+    rf"\s(?:at|when|where)\s+(?P<variable>{_NAME})\s*=(?P<point>.+)",
     rf"\s(?:for|wrt|with respect to)\s+(?P<variable>{_NAMES})",
+)
+_ORDERS = {"first": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
+_HIGHER = re.compile(rf"({'|'.join(_ORDERS)})\s+(?=derivative)", re.IGNORECASE)
+_LIMIT_FIRST = (
+    rf"(?:as\s+|_?\(\s*)?(?P<variable>{_NAME})\s*(?:->|→|approaches|tends to)\s*"
+    r"(?P<point>[^\s)]+)(?:\)\s*|\s+)(?:of\s)?(?P<expression>.+)"
 )
 _DIFFERENTIAL = r"[\s,]d(?P<variable>[^\W\d_])"
 _AFTER_SOLVE = (
@@ -41,21 +48,38 @@ class Request:
     lower: str = ""
     upper: str = ""
     point: str = ""
+    order: int = 1
+    """How many times to differentiate."""
 
     def understood(self) -> "Request":
         """The request with the words in its expression moved to the other parts."""
-        text = self.expression.strip().rstrip("?")
+        text = self.expression.strip().rstrip("?？= ")
         polite = _POLITE.match(text)
-        request = replace(self, expression=text[polite.end() :] if polite else text)._with_verb()
+        request = replace(self, expression=text[polite.end() :] if polite else text)
+        request = request._with_order()._with_verb()
+        if request.operation == "limit":
+            request = request._in_form(_LIMIT_FIRST)
         if not re.search(r"lim\s*_", request.expression):
             for clause in _CLAUSES:
                 request = request._with_clause(clause)
         if request.operation == "integrate" and not re.search(r"\\int|∫", request.expression):
             request = request._with_clause(_DIFFERENTIAL)
         for form in _AFTER_SOLVE if request.operation == "solve" else ():
-            if found := re.fullmatch(form, request.expression, re.DOTALL):
-                return replace(request, **found.groupdict())
+            request = request._in_form(form)
         return request
+
+    def _in_form(self, form: str) -> "Request":
+        found = re.fullmatch(form, self.expression, re.DOTALL)
+        return self._with_parts(found.groupdict()) if found else self
+
+    def _with_parts(self, parts: dict[str, Any]) -> "Request":
+        return replace(self, **parts)
+
+    def _with_order(self) -> "Request":
+        if found := _HIGHER.match(self.expression):
+            rest = self.expression[found.end() :]
+            return replace(self, expression=rest, order=_ORDERS[found[1].lower()])
+        return self
 
     def _with_verb(self) -> "Request":
         for operation, verbs in _VERBS.items():
@@ -70,7 +94,7 @@ class Request:
     def _with_clause(self, clause: str) -> "Request":
         if found := re.search(rf"{clause}\s*$", self.expression):
             rest = self.expression[: found.start()].rstrip(", ")
-            return replace(self, expression=rest, **found.groupdict())
+            return self._with_parts({"expression": rest, **found.groupdict()})
         return self
 
 

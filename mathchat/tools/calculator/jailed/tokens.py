@@ -10,7 +10,8 @@ MAX_CHARS = 5000
 NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4}(?![0-9]))?")
 
 _SAME = {
-    "*": r"× · ⋅ ∙ ∗ \cdot \times \ast @", "/": r"÷ ∕ ⁄ \div", "-": "− – — ‐", "^": "**",
+    "*": r"× · ⋅ ∙ ∗ \cdot \times \ast @ times", "/": r"÷ ∕ ⁄ \div", "-": "− – — ‐ minus",
+    "+": "plus", "^": "**",
     "=": "==", "<=": r"≤ ⩽ \le \leq \leqslant", ">=": r"≥ ⩾ \ge \geq \geqslant",
     "!=": r"≠ \ne \neq", "<": r"\lt", ">": r"\gt", "->": r"→ \to \rightarrow", "%": r"\%",
     "|": r"\vert \lvert \rvert \|", ";": "\\\\ \n and", "°": "deg degree degrees",
@@ -40,6 +41,14 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\bd(?:\^\{?(\d)\}?)?\s*/\s*d([^\W\d_])(?:\^\{?\d\}?)?",
      lambda m: rf"\derive{{{m[2]}}}{{{m[1] or 1}}}"),
     (r"\\([dt]?frac|[dt]?binom)\s*(\d)\s*(\d?)", r"\\\1{\2} \3 "),
+    (r"(?<![\w.^/])(\d+) (\d+)/(\d+)(?![\w.^/]|[^\[]*\])", lambda m: _mixed(*m.groups())),
+    (r"(?<=\d) +[xX] +(?=\d)", " * "),
+    (r"\bdivided by\b", "/"),
+    (r"(\w+) choose (\w+)", r"binomial(\1, \2)"),
+    (r"\{([^{}]+)\\choose([^{}]+)\}", r"binomial(\1, \2)"),
+    (r"(?<![\w.])(\d+)([CP])(\d+)\b", r"n\2r(\1, \3)"),
+    (r"(?<![A-Za-z_])([CP])(?=\([^(),]+,[^(),]+\))", r"n\1r"),
+    (r"(?<![A-Za-z_])N(?=\()", "evalf"),
     (r"\\sqrt(\d)", r"\\sqrt{\1}"),
     (r"\blog(2|10)\s*\(", r"log_{\1}("),
     (r"!=(?<=[\w)]!=)(?= )", "! ="),
@@ -73,6 +82,11 @@ def tokenize(text: str, unknowns: Collection[str] = ()) -> list[str]:
         else:
             tokens.append(_usual(match[0]))
     return tokens
+
+
+def _mixed(whole: str, top: str, bottom: str) -> str:
+    """2 1/2 is a mixed number. With an improper fraction it is a slip, for the reader to refuse."""
+    return f"({whole} + {top}/{bottom})" if int(top) < int(bottom) else f"{whole} {top}/{bottom}"
 
 
 def _plain(text: str) -> str:

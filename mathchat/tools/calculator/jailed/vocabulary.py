@@ -31,6 +31,10 @@ def power(base: Value, exponent: Value) -> Value:
     return base**exponent
 
 
+def _modular_power(base: Value, exponent: Value, modulus: Value = None) -> Value:
+    return power(base, exponent) if modulus is None else pow(base, exponent, modulus)
+
+
 def matrix(value: Value) -> Value:
     """A list as a column, and a list of lists as rows."""
     return value if isinstance(value, sp.MatrixBase) else sp.ImmutableMatrix(value)
@@ -103,6 +107,10 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "max": _over_all(lambda values: sp.Max(*values)),
     "min": _over_all(lambda values: sp.Min(*values)),
     "mod": sp.Mod,
+    "pow": _modular_power,
+    "isprime": lambda n: sp.S(sp.isprime(n)),
+    "divisors": lambda n: sp.Tuple(*sp.divisors(n)),
+    "evalf": lambda value, digits=15: value.doit().evalf(int(digits)),
     "rational": lambda p, q: p / q,
     "eq": lambda left, right: sp.Eq(left, right, evaluate=False),
     "simplify": lambda value: sp.simplify(value.doit()),

@@ -1,0 +1,76 @@
+"""A stand-in for Wolfram Alpha's Full Results API, on loopback."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+from xml.sax.saxutils import escape
+
+APP_ID = "TEST42-NOTAREALID"
+XML = "text/xml; charset=utf-8"
+OUTAGE = (503, "text/html", "<html>Service Unavailable</html>")
+BAD_KEY = (
+    200,
+    XML,
+    "<queryresult success='false' error='true' numpods='0'>"
+    "<error><code>1</code><msg>Invalid appid</msg></error></queryresult>",
+)
+
+
+def pod(title, *texts, primary=False):
+    subpods = "".join(
+        f"<subpod title=''><plaintext>{escape(t)}</plaintext></subpod>" for t in texts
+    )
+    mark = " primary='true'" if primary else ""
+    return f"<pod title='{title}' error='false'{mark}>{subpods}</pod>"
+
+
+def result(*parts, success=True, content_type=XML):
+    head = f"<queryresult success='{str(success).lower()}' error='false' timedout=''>"
+    return (
+        200,
+        content_type,
+        f"<?xml version='1.0' encoding='UTF-8'?>{head}{''.join(parts)}</queryresult>",
+    )
+
+
+class WolframServer(ThreadingHTTPServer):
+    """`respond(query)` gives a status, a content type and a body. It answers the AppID check."""
+
+    def __init__(self, respond, bad_key=BAD_KEY):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.respond, self.bad_key = respond, bad_key
+        self.queries = []
+        self.url = f"http://127.0.0.1:{self.server_port}/v2/query"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def tool(self, **options):
+        return {"kind": "wolfram", "url": self.url, **options}
+
+    def answer(self, app_id, query):
+        if app_id != APP_ID:
+            return self.bad_key
+        if query == "1+1":
+            return result(pod("Result", "2", primary=True))
+        self.queries.append(query)
+        return self.respond(query)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        asked = parse_qs(urlsplit(self.path).query)
+        status, content_type, text = self.server.answer(asked["appid"][0], asked["input"][0])
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,57 @@
+"""Runs the examples of docs/extending.md and docs/tools.md as they stand on those pages."""
+
+import re
+import shlex
+from pathlib import Path
+
+import yaml
+
+from mathchat.methods.registry import METHODS
+from support.commands import mathchat
+from support.servers import ChatServer, in_turn
+from support.sweeps import exported
+from support.tools import BY_KEYWORDS, calling, use
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```(?:{language})\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def save_files(page, folder):
+    """Saves each block that begins with a file's name."""
+    for block in blocks(page, "python|yaml"):
+        if named := re.match(r"# (\w+\.\w+)\n", block):
+            (folder / named[1]).write_text(block, encoding="utf-8")
+
+
+def respond(request):
+    if "tools" in request:
+        calls = calling(("digit_sum", {"number": 1234}), ("digit_sum", {"number": 5, "base": 1}))
+        return in_turn(calls, r"\boxed{1}")(request)
+    if "rough estimate" in str(request["messages"]):
+        return in_turn("```digit_sum\n9999\n```", r"\boxed{2}")(request)
+    return in_turn(r"\boxed{0}", r"\boxed{0}", r"\boxed{3}")(request)
+
+
+def test_a_tool_a_prompt_and_a_method_from_outside_the_package(tmp_path):
+    save_files("extending.md", tmp_path)
+    (command,) = blocks("extending.md", "sh")
+    with ChatServer(respond) as chat:
+        mathchat(*shlex.split(command)[1:], "--base-url", chat.url, cwd=tmp_path)
+    rows = {row["method"]: row for row in exported(tmp_path / "results" / "mine")}
+    answers = {method: row["answer"] for method, row in rows.items()}
+    assert answers == {"digits": "1", "estimate-first": "2", "second-look": "3"}
+    said = {method: [m["content"] for m in row["messages"]] for method, row in rows.items()}
+    assert said["digits"][3:5] == ["10", "Error: ValueError: the base must be at least 2"]
+    assert "From 2 up." in said["estimate-first"][1] and "36" in said["estimate-first"][3]
+
+
+def test_the_configs_and_the_library_of_the_tools_page(tmp_path, plain_install):
+    configs = [yaml.safe_load(block) for block in blocks("tools.md", "yaml") if block[0] != "#"]
+    assert [METHODS.build(method) for config in configs for method in config["methods"]]
+    save_files("tools.md", tmp_path)
+    (found,) = use(BY_KEYWORDS | {"library": str(tmp_path / "my_formulas.yaml")}, "塞瓦定理")
+    assert found.output.startswith("- Ceva's theorem")
