@@ -97,12 +97,12 @@ def write_rows(path: Path, rows: Iterable[Row]) -> Path:
     return path
 
 
-def measure_sweep(
+def run_sweep(
     rows: Sequence[Row], base_url: str, *, memory: bool = False, **settings: object
-) -> Cost:
-    """The cost of a whole `mathchat run`, report included, over recorded conversations.
+) -> tuple[Cost, list[Row]]:
+    """The cost of a whole `mathchat run`, report included, and its exported attempts.
 
-    `settings` are further keys of the config. Exits unless every conversation was answered.
+    `rows` are recorded conversations, and `settings` are further keys of the config.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -113,13 +113,26 @@ def measure_sweep(
             "methods": ["mathchat"],
         }
         path, out = write_rows(folder / "config.yaml", [config | settings]), folder / "out"
-        cost = measure([MATHCHAT, "run", path, "--out", out], memory=memory)
+        cost = measure([MATHCHAT, "run", path, "--out", out], memory=memory, env=_with_bytecode())
         exported = folder / "attempts.jsonl"
         measure([MATHCHAT, "export", out, "--format", "jsonl", "--out", exported])
-        answered = sum(attempt["status"] == "answered" for attempt in read_rows(exported))
+        return cost, read_rows(exported)
+
+
+def measure_sweep(
+    rows: Sequence[Row], base_url: str, *, memory: bool = False, **settings: object
+) -> Cost:
+    """The cost of `run_sweep`. Exits unless every conversation was answered."""
+    cost, attempts = run_sweep(rows, base_url, memory=memory, **settings)
+    answered = sum(attempt["status"] == "answered" for attempt in attempts)
     if answered != len(rows):
         sys.exit(f"Only {answered} of {len(rows)} conversations were answered.")
     return cost
+
+
+def _with_bytecode() -> dict[str, str]:
+    """An environment in which Python keeps its bytecode, as it does for users and for the peers."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def _children_cpu() -> float:

@@ -6,7 +6,8 @@ PYTHON belongs to a separate environment with `inspect-ai` and `sympy`. MathChat
 conversation, and pays for its start, HTTP, grading, storage and report. The peers run a stratified
 sample and pay for no HTTP, grading or report. They keep no state, so each block is sent after the
 conversation's earlier ones. The cold interpreter is measured twice: importing SymPy for every
-block, as a harness with a fixed prelude does, and importing only what the blocks ask for.
+block, as a harness with a fixed prelude does, and importing only what the blocks ask for. MathChat and
+Inspect AI first run one conversation unmeasured, so that nobody pays for compiling bytecode.
 """
 
 import argparse
@@ -70,6 +71,7 @@ def _inspect_seconds(python: Path, rows: list[Row], total: int) -> float:
             path = write_rows(home / "scripts.jsonl", ({"scripts": c} for c in conversations))
             return measure([python, _INSPECT_TASK, path, home / "logs"], env=env).cpu_seconds
 
+        seconds([_scripts(rows[-1])])
         start = seconds([[]])
         return (seconds([_scripts(row) for row in rows]) - start) / len(rows) + start / total
 
@@ -85,6 +87,7 @@ def main() -> None:
     rows = read_rows(options.conversations)
     sample = _sample(rows, options.sample)
     with replay_server(options.replay_server) as url:
+        measure_sweep(sample[-1:], url)
         ours = measure_sweep(rows, url).cpu_seconds / len(rows)
 
     def show(name: str, count: int, seconds: float) -> None:

@@ -36,9 +36,12 @@ def main() -> None:
     options = parser.parse_args()
     rows = read_rows(options.conversations)
     print("| | wall, s | CPU, s | peak PSS, MB | processes |\n|---|---|---|---|---|")
+    with replay_server(options.replay_server) as url:
+        measure_sweep(rows[:1], url)  # So that no measured run pays for compiling bytecode.
     with replay_server(options.replay_server, _LATENCY_SECONDS) as url:
         longest = sorted(rows, key=lambda row: -len(row["turns"]))[:_AT_ONCE]
-        _show(f"{_AT_ONCE} at once", measure_sweep(longest, url, memory=True, concurrency=_AT_ONCE))
+        cost = measure_sweep(longest, url, memory=True, concurrency=_AT_ONCE)
+    _show(f"{len(longest)} at once", cost)
     base = rows[: options.problems]
     with replay_server(options.replay_server) as url:
         small, large = (measure_sweep(_copies(base, n), url, memory=True) for n in (1, 10))
