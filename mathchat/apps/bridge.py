@@ -4,11 +4,24 @@ import asyncio
 import queue
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
 
 _T = TypeVar("_T")
+_P = ParamSpec("_P")
 _TICK_SECONDS = 0.2
+
+
+class _LastingExecutor(ThreadPoolExecutor):
+    """Python shuts executors down before it closes what a script left open, which needs one."""
+
+    def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+        try:
+            return super().submit(fn, *args, **kwargs)
+        except RuntimeError:
+            done: Future[_T] = Future()
+            done.set_result(fn(*args, **kwargs))
+            return done
 
 
 class Bridge:
@@ -20,6 +33,7 @@ class Bridge:
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(_LastingExecutor())
         self._calls: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._loop.run_forever, name="mathchat", daemon=True)
         self._thread.start()

@@ -127,12 +127,15 @@ def _named(listed: list[dict[str, Any]], name: str) -> dict[str, Any]:
 def _set_option(data: dict[str, Any], key: str, value: object) -> None:
     """Set it in the method or, as for a vote, in the method that this one runs."""
     for entry in data["methods"]:
-        fields = METHODS.find(str(entry.get("kind"))).model_fields
-        if key not in fields and "method" not in fields:
-            raise InputError(f"--{key}: the method '{title_of(entry)}' takes no {key}.")
-        if key not in fields:
-            entry.setdefault("method", fields["method"].get_default(call_default_factory=True).kind)
-        assign(entry, flagged(key if key in fields else f"method.{key}", f"--{key}"), value)
+        while key not in (fields := METHODS.find(str(entry.get("kind"))).model_fields):
+            if "method" not in fields:
+                raise InputError(f"--{key}: the method '{title_of(entry)}' takes no {key}.")
+            inner = (
+                entry.get("method") or fields["method"].get_default(call_default_factory=True).kind
+            )
+            entry["method"] = dict(as_mapping(inner, "method"))
+            entry = entry["method"]
+        assign(entry, flagged(key, f"--{key}"), value)
 
 
 def _in_full(setting: str) -> str:

@@ -12,6 +12,7 @@ from mathchat.tools.calculator.jailed.vocabulary import ReadError, Value
 from mathchat.tools.calculator.jailed.writing import as_decimal, as_region, as_text
 
 _DIGITS = 12
+_NUMERIC_TOLERANCE = 1e-15
 
 
 def unknown_names(text: str, typed: str) -> list[str]:
@@ -70,36 +71,38 @@ def _members(region: Value) -> list[Value]:
 
 def substitute(relation: Value, solution: Solution) -> str:
     """The relation with the values written in, and whether it then holds."""
-    written = {x: sp.Symbol(f"({as_text(value)})") for x, value in solution.items()}
-    with sp.evaluate(False):
-        left, right = (side.xreplace(written) for side in relation.args)
-    sign = "=" if isinstance(relation, sp.Eq) else relation.rel_op
+    values = {x.name: f"({as_text(value)})" for x, value in solution.items()}
+    written = re.sub(r"\w+", lambda word: values.get(word[0], word[0]), as_text(relation))
     verdict = "holds" if _holds(relation, solution) else "is not confirmed"
-    return f"{as_text(left)} {sign} {as_text(right)}  {verdict}"
+    return f"{written}  {verdict}"
 
 
 def _holds(relation: Value, solution: Solution) -> bool:
     gap = (relation.lhs - relation.rhs).doit().subs(solution)
     if gap.free_symbols:
         return isinstance(relation, sp.Eq) and sp.simplify(gap) == 0
+    if isinstance(relation, sp.Eq) and any(it.has(sp.Float) for it in solution.values()):
+        return bool(abs(gap.evalf()) < _NUMERIC_TOLERANCE)
     return not refutes(relation, solution)
 
 
 def summary(system: Statements, solved: Solved) -> str:
     """The result as a line of JSON, for typesetting."""
     given = relations(system)
-    solutions = [
-        [
-            {"name": sp.latex(x), "exact": sp.latex(one[x]), "decimal": decimal(one[x])}
-            if x in one
-            else {"name": sp.latex(x)}
-            for x in solved.unknowns
-        ]
-        for one in solved.solutions
-    ]
+    solutions = [[_unknown(x, one) for x in solved.unknowns] for one in solved.solutions]
     region = None
     if solved.region is not None:
         region = rf"{sp.latex(solved.unknowns[0])} \in {sp.latex(solved.region)}"
     checks = [all(_holds(relation, one) for relation in given) for one in points(solved)]
     found = {"solutions": solutions, "region": region, "checks": checks, "notes": solved.notes}
-    return json.dumps({"equations": [sp.latex(relation) for relation in given], **found})
+    constants = sorted(map(sp.latex, sp.Tuple(*given).free_symbols - {*solved.unknowns}))
+    return json.dumps({"equations": [*map(sp.latex, given)], "constants": constants, **found})
+
+
+def _unknown(x: Value, solution: Solution) -> dict[str, str]:
+    forms = {"name": sp.latex(x)}
+    if x in solution and not solution[x].has(sp.Float):
+        forms["exact"] = sp.latex(solution[x])
+    if x in solution and not solution[x].free_symbols:
+        forms["decimal"] = re.sub(r"\*?\bI\b", "i", decimal(solution[x]))
+    return forms

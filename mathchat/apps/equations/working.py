@@ -14,11 +14,10 @@ from mathchat.tools.calculator import PACKAGE, loader_code
 
 MAX_CHARS = 5000
 _LIMITS = Limits(cpu_seconds=15, output_chars=200_000)
-_READ = """names = {names!r}
-system = read_all({text!r}, names)
+_READ = """system = read_all({text!r}{names})
 for equation in relations(system):
     print(as_text(equation))"""
-_SOLVE = """solved = solve(system, [sp.Symbol(name) for name in names])
+_SOLVE = """solved = solve(system{unknowns})
 print(described(solved))"""
 _DECIMALS = """for solution in solved.solutions:
     print(", ".join(f"{x} = {decimal(value)}" for x, value in solution.items()))"""
@@ -38,7 +37,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Unknown:
-    """An unknown's name and value in LaTeX. A free one has no value."""
+    """An unknown's name and exact value in LaTeX, and its decimal. A free one has neither."""
 
     name: str
     exact: str | None = None
@@ -50,6 +49,7 @@ class Found:
     """The `solutions`, or else a `region`. `notes` are the calculator's."""
 
     equations: list[str]
+    constants: list[str]
     solutions: list[list[Unknown]]
     region: str | None
     checks: list[bool]
@@ -75,7 +75,7 @@ async def solve_equations(sandbox: Sandbox, text: str, unknowns: str = "") -> Wo
     try:
         await _work(session, text.strip(), unknowns, working)
     except InputError as error:
-        task = "SymPy could not solve this" if working.steps else "This can't be read as equations"
+        task = "This can't be solved" if working.steps else "This can't be read as equations"
         working.failure = f"{task}: {str(error).rstrip('.')}."
     finally:
         session.close()
@@ -88,9 +88,11 @@ async def _work(session: Session, text: str, unknowns: str, working: Working) ->
             working.steps.append(Step(title, code, output))
 
     await _run(session, _prelude())
-    names = await _run(session, f"print(json.dumps(unknown_names({text!r}, {unknowns!r})))")
-    await step("Read the equations", _READ.format(names=json.loads(names), text=text))
-    await step("Solve exactly", _SOLVE)
+    listed = await _run(session, f"print(json.dumps(unknown_names({text!r}, {unknowns!r})))")
+    names = json.loads(listed)
+    await step("Read the equations", _READ.format(text=text, names=f", {names}" if names else ""))
+    symbols = f", sp.symbols({names})" if names else ""
+    await step("Solve exactly", _SOLVE.format(unknowns=symbols))
     await step("Find the decimal values", _DECIMALS)
     await step("Check by substitution", _CHECK)
     summary = await _run(session, "print(summary(system, solved))")

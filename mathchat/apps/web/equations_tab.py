@@ -23,7 +23,7 @@ def build_equations_tab(sandbox: Sandbox) -> None:
     with gr.Row(equal_height=True):
         equations = gr.Textbox(
             label="Equations",
-            info="Part them with commas or lines. A bare x + y - 3 means = 0. No model is used.",
+            info="One a line, or with commas. A bare x + y - 3 means = 0. No model is used.",
             placeholder="x + y = 3, x - y = 1",
             lines=2,
             scale=3,

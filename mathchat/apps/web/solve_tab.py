@@ -32,11 +32,12 @@ class _Controls:
         self._menu = menu
         prefix = "Second " if second else ""
         about, prompts, tools = self._options(method)
-        with gr.Column(visible=not second, min_width=300) as self.column, gr.Group():
+        with gr.Column(
+            visible=not second, min_width=300, elem_classes="mc-controls"
+        ) as self.column:
             with gr.Row():
                 self.model = _dropdown(f"{prefix}model", choices=list(menu.models))
                 self.method = _dropdown(f"{prefix}method", choices=list(menu.methods), value=method)
-            with gr.Row():
                 self.prompt = _dropdown(f"{prefix}prompt", **prompts)
                 self.tools = _dropdown(
                     f"{prefix}tools", choices=list(menu.tools), multiselect=True, **tools
@@ -62,8 +63,8 @@ class _Controls:
         about = (inspect.getdoc(type(self._menu.methods[method])) or "").partition("\n\n")[0]
         return [
             {"value": escape(about)},
-            {"choices": prompts, "value": next(iter(prompts), None), "interactive": bool(prompts)},
-            {"value": tools or [], "interactive": tools is not None},
+            {"choices": prompts, "value": next(iter(prompts), None), "visible": bool(prompts)},
+            {"value": tools or [], "visible": tools is not None},
         ]
 
 
@@ -120,9 +121,9 @@ class SolveTab:
             "subject", choices=[("any other", ""), *subjects], visible=bool(subjects)
         )
         with gr.Row(elem_classes="mc-switches"):
-            self._pause = gr.Checkbox(label="Pause before each proxy message", container=False)
-            self._compare = gr.Checkbox(label="Compare two side by side", container=False)
-            self._language = gr.Checkbox(label="Reply in my language", container=False)
+            self._pause = _switch("Pause before each proxy message")
+            self._compare = _switch("Compare two side by side")
+            self._language = _switch("Reply in my language")
         with gr.Row(elem_classes="mc-buttons"):
             self._solve = gr.Button("Solve", variant="primary")
             self._stop = gr.Button("Stop", interactive=False)
@@ -144,10 +145,10 @@ class SolveTab:
         gr.on(starts, self._begin, choices | choices_too, shown, **_QUIET)
         asks = [self._ask.click, self._question.submit]
         gr.on(asks, self._follow_up, [self._question, self._pause], shown, **_QUIET)
-        stops = [self._stop.click, *(display.stop.click for display in self._displays)]
-        gr.on(stops, self._halt, **_AT_ONCE)
+        self._stop.click(self._halt, **_AT_ONCE)
         for number, display in enumerate(self._displays):
             display.send.click(self._sender(number), display.message, **_AT_ONCE)
+            display.stop.click(self._ender(number), **_AT_ONCE)
         self._pause.change(self._set_pausing, self._pause, **_AT_ONCE)
         self._compare.change(_shown_if, self._compare, self._controls[1].column, **_AT_ONCE)
 
@@ -208,11 +209,17 @@ class SolveTab:
 
     def _sender(self, number: int) -> Callable[[str | None, gr.Request], Awaitable[None]]:
         async def send(text: str | None, request: gr.Request) -> None:
-            with _explained():
-                for pane in self._visits.of(request.session_hash).panes[number : number + 1]:
-                    pane.decide(text or "")
+            if pane := self._visits.pane(request.session_hash, number):
+                pane.decide(text or "")
 
         return send
+
+    def _ender(self, number: int) -> Callable[[gr.Request], Awaitable[None]]:
+        async def end(request: gr.Request) -> None:
+            if pane := self._visits.pane(request.session_hash, number):
+                pane.stop()
+
+        return end
 
     async def _set_pausing(self, pause: bool, request: gr.Request) -> None:
         with _explained():
@@ -224,8 +231,11 @@ class SolveTab:
 
 
 def _dropdown(label: str, **options: Any) -> gr.Dropdown:
-    options = {"interactive": True} | options
-    return gr.Dropdown(label=label.capitalize(), min_width=140, **options)
+    return gr.Dropdown(label=label.capitalize(), min_width=220, interactive=True, **options)
+
+
+def _switch(label: str) -> gr.Checkbox:
+    return gr.Checkbox(label=label, container=False, min_width=0)
 
 
 async def _shown_if(wanted: bool) -> dict[str, Any]:

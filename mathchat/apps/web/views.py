@@ -87,6 +87,8 @@ def working_html(working: Working) -> str:
 def _found(found: Found) -> str:
     equations = "".join(_formula(equation) for equation in found.equations)
     caveats = [_CAVEATS[note] for note in found.notes if note in _CAVEATS]
+    if found.constants:
+        caveats.append(f"Taken as fixed: {typeset(', '.join(found.constants))}.")
     if found.region:
         values = _formula(found.region)
         caveats += [_verdict_on_region(found.checks)] if found.checks else []
@@ -131,8 +133,10 @@ def _table(found: Found) -> str:
 
 def _cells(unknown: Unknown) -> str:
     if unknown.exact is None:
-        return f"<td>{typeset(unknown.name)} is free</td><td></td>"
-    exact = typeset(rf"\displaystyle {unknown.name} = {unknown.exact}")
+        state = "has no exact form here" if unknown.decimal else "is free"
+        exact = f"{typeset(unknown.name)} {state}"
+    else:
+        exact = typeset(rf"\displaystyle {unknown.name} = {unknown.exact}")
     return f"<td>{exact}</td><td>{escape(unknown.decimal or '')}</td>"
 
 

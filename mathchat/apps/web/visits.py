@@ -46,6 +46,7 @@ class Pane:
         self.exchanges: list[Exchange] = []
         self.proposal: Proposal | None = None
         self._visit = visit
+        self._task: asyncio.Task[Attempt] | None = None
         self._one_at_a_time = asyncio.Lock()
 
     @property
@@ -53,12 +54,16 @@ class Pane:
         """What the conversation has cost so far."""
         return self.dialogue.usage
 
-    def ask(self, text: str, subject: str) -> asyncio.Task[Attempt]:
+    def ask(self, text: str, subject: str) -> None:
         """Start on a question."""
         self.exchanges.append(Exchange(text, follow_up=bool(self.dialogue.messages)))
-        task = asyncio.create_task(self.dialogue.ask(text, self, subject))
-        task.add_done_callback(self._end)
-        return task
+        self._task = asyncio.create_task(self.dialogue.ask(text, self, subject))
+        self._task.add_done_callback(self._end)
+
+    def stop(self) -> None:
+        """Cancel the running question, which frees its sandbox workers."""
+        if self._task:
+            self._task.cancel()
 
     def see(self, message: Message, branch: str) -> None:
         exchange = self.exchanges[-1]
@@ -114,7 +119,6 @@ class Visit:
         self.changed = asyncio.Event()
         self._runtime = runtime
         self._subject = ""
-        self._tasks: list[asyncio.Task[Attempt]] = []
 
     @property
     def busy(self) -> bool:
@@ -127,7 +131,8 @@ class Visit:
         self._require_idle()
         dialogues = (Dialogue(self._runtime, it, own_language=own_language) for it in solvers)
         self.panes, self._subject = [Pane(dialogue, self) for dialogue in dialogues], subject
-        self._tasks = [pane.ask(text, subject) for pane in self.panes]
+        for pane in self.panes:
+            pane.ask(text, subject)
 
     def follow_up(self, text: str) -> None:
         """Ask a further question in each conversation that has had a reply."""
@@ -135,12 +140,13 @@ class Visit:
         ready = [pane for pane in self.panes if pane.dialogue.messages]
         if not ready:
             raise InputError("There is no conversation to go on with. Solve a problem first.")
-        self._tasks = [pane.ask(text, self._subject) for pane in ready]
+        for pane in ready:
+            pane.ask(text, self._subject)
 
     def stop(self) -> None:
-        """Cancel the running questions, which frees their sandbox workers."""
-        for task in self._tasks:
-            task.cancel()
+        """Stop every pane."""
+        for pane in self.panes:
+            pane.stop()
 
     def _require_idle(self) -> None:
         if self.busy:
@@ -166,6 +172,11 @@ class Visits:
             self.leave(idle)
         self._open[session] = visit
         return visit
+
+    def pane(self, session: str | None, number: int) -> Pane | None:
+        """One of a page's panes, if it has that many."""
+        visit = self._open.get(session or "")
+        return visit.panes[number] if visit and number < len(visit.panes) else None
 
     def leave(self, session: str | None) -> None:
         """Stop a page's work, and forget its conversations."""

@@ -1,0 +1,66 @@
+import asyncio
+import random
+
+import pytest
+
+from mathchat.apps.equations import solve_equations
+from mathchat.apps.web.views import working_html
+from mathchat.sandbox import Sandbox
+
+
+@pytest.fixture(scope="module")
+def solve():
+    sandbox = Sandbox()
+    yield lambda *texts: asyncio.run(solve_equations(sandbox, *texts))
+    assert sandbox.live_workers == 0
+    asyncio.run(sandbox.close())
+
+
+def values(working):
+    assert all(working.found.checks)
+    return [{it.name: (it.exact, it.decimal) for it in one} for one in working.found.solutions]
+
+
+def test_values_stand_under_their_own_names(solve):
+    rng = random.Random(0)
+    for _ in range(8):
+        (p, q), (a, b) = rng.sample("abdeixyzENS", 2), rng.sample(range(-9, 10), 2)
+        working = solve(f"{p} + 2*{q} = {a + 2 * b}\n{p} - {q} - ({a - b})")
+        assert values(working) == [{p: (str(a), str(a)), q: (str(b), str(b))}], (p, q)
+
+
+def test_each_step_shows_its_code_and_its_result(solve):
+    working = solve("t^2 = 2, t > 0")
+    assert values(working) == [{"t": (r"\sqrt{2}", "1.41421356237")}]
+    read, solved, decimals, check = working.steps
+    assert "t^2 = 2, t > 0" in read.code
+    assert (solved.output, decimals.output) == ("t = sqrt(2)", "t = 1.41421356237")
+    assert check.output.startswith("(sqrt(2))^2 = 2  holds")
+
+
+def test_named_unknowns_and_numeric_roots(solve):
+    assert values(solve("a*x = 4", "a")) == [{"a": (r"\frac{4}{x}", None)}]
+    assert values(solve("cos(x) = x")) == [{"x": (None, "0.739085133215")}]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("x + y = 1, x + y = 2", "There is no solution."),
+        ("x/(x - 1) = 1/(x - 1)", "There is no solution."),
+        ("x + y - 3", "There are infinitely many solutions."),
+        ("2x = x + x", "There are infinitely many solutions."),
+        ("sin(x) = 1/2", "There are infinitely many solutions."),
+        ("x + = 3", "be read as equations: expected"),
+        ("<img src=x>", "be read as equations"),
+        ("__import__('os').getcwd()", "be read as equations"),
+        (" ", "Type one or more equations"),
+        ("x" * 5001, "over the limit"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_plain_messages(solve, text, words):
+    html = working_html(solve(text))
+    assert words in html
+    assert "Traceback" not in html
+    assert "<img" not in html

@@ -1,0 +1,176 @@
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import urllib.error
+import urllib.request
+from base64 import b64encode
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
+
+from mathchat_eval.ui.guard import Guard
+from support.commands import MATHCHAT, mathchat, wait_until, write_config
+from support.servers import ChatServer
+
+pytest.importorskip("gradio")
+expect.set_options(timeout=120_000)
+MARKUP = "<img src=/x onerror='window.ran=1'> ${window.ran=1} {{value}}"
+
+
+@dataclass
+class Site:
+    url: str
+    model: ChatServer
+    folder: Path
+    process: subprocess.Popen
+
+    def status(self, path, body=None, **headers):
+        request = urllib.request.Request(self.url + path, body, headers)
+        try:
+            with urllib.request.urlopen(request) as response:
+                return response.status
+        except urllib.error.HTTPError as error:
+            return error.code
+
+    def processes(self):
+        return {child.pid for child in psutil.Process(self.process.pid).children(recursive=True)}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, script):
+    folder = tmp_path_factory.mktemp("ui")
+    with ChatServer(script) as model:
+        command = [MATHCHAT, "ui", "--port", "0", "--base-url", model.url]
+        env = os.environ | {"MATHCHAT_UI_PASSWORD": "", "GRADIO_ALLOWED_PATHS": str(folder)}
+        with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE) as process:
+            try:
+                url = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline().decode())[0]
+                yield Site(url, model, folder, process)
+                process.send_signal(signal.SIGINT)
+                assert process.wait(120) == 130
+            finally:
+                process.kill()
+
+
+def visit(page, site):
+    page.set_default_timeout(120_000)
+    page.goto(site.url)
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def solve(page, problem):
+    page.get_by_label("Problem").fill(problem)
+    press(page, "Solve")
+
+
+def test_solve_override_follow_up_and_equations_with_no_other_host(page, site):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    visit(page, site).get_by_label("Pause before each proxy message").check()
+    solve(page, f"What is $6 \\times 7$? {MARKUP}")
+    pane, message = page.locator("#pane-0"), page.get_by_role("textbox", name="Proxy message")
+    expect(message).to_have_value("42")
+    expect(pane).to_contain_text("print(k * 7)")
+    message.fill("No, say 99")
+    press(page, "Send")
+    expect(pane.locator(".mc-result math")).to_have_text("99")
+    assert site.model.requests[-1]["messages"][-1]["content"] == "No, say 99"
+    expect(pane).to_contain_text("<img src=/x")
+    assert page.evaluate("window.ran") is None
+
+    page.get_by_label("Follow-up question").fill("Show k")
+    press(page, "Ask")
+    expect(message).to_have_value("6")
+    press(page, "Stop")
+    expect(pane).to_contain_text("Stopped.")
+    expect(pane).to_contain_text("3 calls")
+
+    page.get_by_role("tab", name="Equations").click()
+    page.get_by_role("textbox", name="Equations").fill("x + y = 3, x - y = 1")
+    press(page, "Solve equations")
+    expect(page.locator("#working td math")).to_have_text(["x=2", "y=1"])
+    expect(page.locator("#working")).to_contain_text("(2) + (1) = 3  holds")
+    assert [url for url in requested if not url.startswith((site.url, "data:", "blob:"))] == []
+
+
+def test_two_methods_side_by_side_with_a_search_tree(page, site):
+    visit(page, site).get_by_label("Compare two side by side").check()
+    page.get_by_label("Second method").click()
+    page.get_by_role("option", name="mcts").click()
+    expect(page.get_by_label("Second prompt")).to_have_value("steps")
+    solve(page, "What is 6 times 7?")
+    expect(page.locator("#pane-0 .mc-result")).to_have_text("Answer: 42")
+    expect(page.locator("#pane-1 .mc-tree svg")).to_be_visible()
+    left, right = (page.locator(f"#pane-{number}").bounding_box() for number in (0, 1))
+    assert left["x"] + left["width"] <= right["x"]
+
+
+def test_visitors_share_nothing_and_leaving_frees_the_sandbox(browser, site):
+    first, second = (visit(browser.new_page(), site) for _ in range(2))
+    first.get_by_label("Pause before each proxy message").check()
+    solve(first, "A secret: 6 times 7")
+    expect(first.get_by_role("textbox", name="Proxy message")).to_have_value("42")
+    solve(second, "Show k")
+    expect(second.locator(".mc-result")).to_contain_text("gone")
+    assert "secret" not in json.dumps(site.model.requests[-1]) + second.content()
+    held = site.processes()
+    first.close()
+    wait_until(lambda: held - site.processes())
+
+
+def test_runs_show_their_progress_and_open_their_reports(page, site):
+    config = write_config(site.folder, site.model, problems=3, name="a & b", concurrency=1)
+    mathchat("run", config, "--set", "budget.tokens=20", cwd=site.folder, status=3)
+    shutil.rmtree(site.folder / "results" / "a & b" / "report")
+    visit(page, site).get_by_role("tab", name="Runs").click()
+    expect(page.locator("#runs")).to_contain_text(re.compile(r"Incomplete: [12] of 3 attempts"))
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Open report").click()
+    expect(popup.value.locator("h1")).to_contain_text("a & b")
+    assert site.status("/reports/a%20%26%20b/summary.json") == 200
+    (site.folder / "results" / "a & b" / "notes.txt").write_text("private")
+    assert site.status("/reports/a%20%26%20b/%2E%2E/notes.txt") == 404
+
+
+def test_no_other_file_is_served_or_fetched(site):
+    path = site.folder / "private.txt"
+    path.write_text("private")
+    assert site.status(f"/gradio_api/file={path}") == 404
+    assert site.status("/gradio_api/upload", b"{}") == 404
+    file = {"path": f"{site.model.url}/models", "meta": {"_type": "gradio.FileData"}}
+    body = json.dumps({"fn_index": 0, "data": [file], "session_hash": "s"}).encode()
+    assert site.status("/gradio_api/queue/join", body) == 400
+
+
+def test_other_sites_are_refused(site):
+    assert site.status("/config") == 200
+    assert site.status("/config", Host="other.test") == 403
+    assert site.status("/config", Origin="http://other.test") == 403
+
+
+def test_a_password_guards_every_path():
+    client = TestClient(Guard(PlainTextResponse("in"), "pässword"))
+    for path in ("/", "/config", "/reports/run/index.html"):
+        assert client.get(path).status_code == 401
+        for password, status in (("wrong", 401), ("pässword", 200)):
+            header = {"Authorization": f"Basic {b64encode(f'anyone:{password}'.encode()).decode()}"}
+            assert client.get(path, headers=header).status_code == status
+
+
+def test_another_host_needs_a_password_and_a_taken_port_is_explained(site):
+    env = {"MATHCHAT_UI_PASSWORD": ""}
+    assert "needs a password" in mathchat("ui", "--host", "0.0.0.0", env=env, status=2).stderr
+    port = site.url.rpartition(":")[2]
+    assert "another --port" in mathchat("ui", "--port", port, status=2).stderr
