@@ -56,6 +56,14 @@ def test_an_ordinary_sweep_gives_rows_in_trls_formats(tmp_path):
     assert "print(1 * 3)" in pair["rejected"][0]["content"]
 
 
+def test_an_evolutions_folder_gives_the_data_of_its_searches(tmp_path):
+    gather(tmp_path, teacher(2, 3))
+    assert write_training_data([tmp_path / "out"], tmp_path / "data").pairs == 3
+    for name in ("sft.jsonl", "pairs.jsonl"):
+        own = read_rows(tmp_path / "out/round-1/data" / name)
+        assert read_rows(tmp_path / "data" / name) == own
+
+
 def test_a_run_on_a_test_split_or_without_trees_gives_no_data(tmp_path):
     for name, file, method, message in (
         ("a", "test.jsonl", "mcts", "is a test split"),

@@ -41,7 +41,8 @@ def evolve(
 
 def training_data(
     runs: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", help="Runs of mcts on training problems.")
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Searches on training problems, or an evolution."),
     ],
     out: Annotated[Path, typer.Option(help="The folder for sft.jsonl and pairs.jsonl.")],
     settings: Annotated[

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from mathchat.models.local.jobs import Task
+from mathchat.models.local.packed import outputs_at
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,7 @@ def read_packed(network: Any, task: Task, texts: Sequence[Text]) -> list[Tensor]
         "use_cache": False,
     }
     wanted = [row for text, path in zip(texts, paths, strict=True) for row in path[-text.wanted :]]
-    rows = torch.tensor(wanted, device=device)
-    if task == "score":
-        outputs = network.score(network.base_model(**inputs).last_hidden_state[0, rows])
-    else:
-        outputs = network(**inputs, logits_to_keep=rows).logits[0]
+    outputs = outputs_at(network, task, inputs, torch.tensor(wanted, device=device))
     return list(outputs.split([text.wanted for text in texts]))
 
 

@@ -52,8 +52,12 @@ class DataSummary:
 def write_training_data(
     runs: Sequence[Path], folder: Path, selection: Selection | None = None
 ) -> DataSummary:
-    """Select from the trees of stored runs, and write `sft.jsonl` and `pairs.jsonl`."""
-    opened = [open_run(run) for run in runs]
+    """Select from the trees of stored runs, and write `sft.jsonl` and `pairs.jsonl`.
+
+    An evolution's folder stands for all its searches on training problems.
+    """
+    folders = (it for run in runs for it in sorted(run.glob("round-*/search-*")) or [run])
+    opened = [open_run(it) for it in folders]
     for run in opened:
         refuse_test_split(run.manifest.data, str(run.folder))
     policy = _policy_of(opened)

@@ -74,7 +74,7 @@ def load(folder: Path, weights: Weights, task: Task, *, new_head: bool = False) 
         # A model that was used before may be held by nothing but reference cycles.
         gc.collect()
     scoring = task == "score"
-    kind = (
+    kind: Any = (
         transformers.AutoModelForSequenceClassification
         if scoring
         else transformers.AutoModelForCausalLM

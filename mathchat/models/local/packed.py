@@ -1,6 +1,6 @@
 """Advances all jobs in one pass, and never reads again a beginning that is still cached."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -101,9 +101,11 @@ class PackedStepper:
         ids, places = torch.tensor([tokens, positions], device=network.device)[:, None]
         rows = torch.tensor(wanted, device=network.device)
         inputs = {"input_ids": ids, "position_ids": places, "use_cache": False, "packing": packing}
-        outputs: Tensor
-        if self._task == "score":
-            outputs = network.score(network.base_model(**inputs).last_hidden_state[0, rows])
-        else:
-            outputs = network(**inputs, logits_to_keep=rows).logits[0]
-        return outputs
+        return outputs_at(network, self._task, inputs, rows)
+
+
+def outputs_at(network: Any, task: Task, inputs: dict[str, Any], rows: Tensor) -> Tensor:
+    """The scores or the logits at some tokens of one packed row. The head reads no others."""
+    if task == "score":
+        return cast(Tensor, network.score(network.base_model(**inputs).last_hidden_state[0, rows]))
+    return cast(Tensor, network(**inputs, logits_to_keep=rows).logits[0])
