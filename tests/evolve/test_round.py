@@ -16,6 +16,8 @@ from mathchat.search import Solution, Step
 from mathchat.search.ppm import PpmReward
 from mathchat_eval.evolve import evolve, load_recipe
 from mathchat_eval.evolve.observer import Observer
+from mathchat_eval.evolve.report import write_report
+from mathchat_eval.evolve.results import Evolution, Round
 from mathchat_eval.store import open_run
 from support.commands import mathchat
 from support.evolutions import teacher, write_recipe
@@ -91,6 +93,21 @@ def test_the_summary_holds_each_rounds_figures(evolved):
     assert (after["train_solved_share"], after["data"]["pairs"]) == (1, 3)
     for loss in (after["policy_loss"], after["ppm_loss"]):
         assert loss["last"] < loss["first"] / 2
+
+
+def test_the_ppm_gets_no_credit_for_the_policys_gain(tmp_path):
+    def verdicts(right):
+        return {f"p{n}": n < right for n in range(40)}
+
+    before = Round(0, correct={"search": verdicts(4)})
+    after = Round(1, correct={"search": verdicts(30), "search with PPM": verdicts(29)})
+    write_report(Evolution("e", "m", None, 1, 9, 40, (), (), [before, after], True), tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert [it["gain"] for it in summary["gains"]] == pytest.approx([26 / 40, 25 / 40])
+    assert [it["gain"] for it in summary["ppm_gains"]] == pytest.approx([-1 / 40])
+    text = (tmp_path / "report.md").read_text()
+    assert "10.0% before training, which is a gain" in text
+    assert "75.0% without the PPM, which is no clear change" in text
 
 
 def test_the_ppm_reward_is_tanh_of_what_transformers_reads_from_the_folder(evolved):

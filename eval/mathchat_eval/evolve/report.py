@@ -11,7 +11,7 @@ from string import Template
 from markdown_it import MarkdownIt
 
 from mathchat_eval.evolve.results import ARMS, Evolution
-from mathchat_eval.evolve.summary import Gain, RoundSummary, gains, summarise
+from mathchat_eval.evolve.summary import Gain, RoundSummary, gains, ppm_gains, summarise
 from mathchat_eval.evolve.tables import tables_of
 from mathchat_eval.report import words
 from mathchat_eval.report.caveats import Caveat
@@ -32,6 +32,7 @@ def write_report(evolution: Evolution, folder: Path) -> None:
     summary = asdict(evolution) | {
         "rounds": [asdict(this) for this in _summaries(evolution)],
         "gains": [asdict(gain) for gain in gains(evolution)],
+        "ppm_gains": [asdict(gain) for gain in ppm_gains(evolution)],
     }
     texts = {f"figures/{f.name}.svg": f.svg for part in document.sections for f in part.figures}
     texts["report.md"] = markdown
@@ -43,10 +44,10 @@ def write_report(evolution: Evolution, folder: Path) -> None:
 
 def document_of(evolution: Evolution) -> Document:
     """The report's content."""
-    rounds, changes = _summaries(evolution), gains(evolution)
+    rounds, changes, by_ppm = _summaries(evolution), gains(evolution), ppm_gains(evolution)
     sections = [
         Section(table.title, figures=_chart(rounds) if index == 0 else (), tables=[table])
-        for index, table in enumerate(tables_of(rounds, changes))
+        for index, table in enumerate(tables_of(rounds, changes, by_ppm))
     ]
     facts = [
         f"policy {evolution.policy}",
@@ -56,30 +57,34 @@ def document_of(evolution: Evolution) -> Document:
         f"{evolution.seconds / 60:.1f} minutes ({evolution.cpu_seconds / 60:.1f} of CPU)",
     ]
     caveats = list(_caveats(evolution, rounds))
-    return Document(evolution.name, facts, _finding(rounds, changes), caveats, sections)
+    return Document(evolution.name, facts, _finding(rounds, changes, by_ppm), caveats, sections)
 
 
 def _summaries(evolution: Evolution) -> list[RoundSummary]:
     return [summarise(this, evolution.train_problems) for this in evolution.rounds]
 
 
-def _finding(rounds: list[RoundSummary], changes: list[Gain]) -> Finding:
+def _finding(rounds: list[RoundSummary], changes: list[Gain], by_ppm: list[Gain]) -> Finding:
     """Always the last round's, since picking the best one would flatter it."""
     if not changes:
         return Finding("No trained policy has been evaluated yet.")
-    by_number = {this.round: this for this in rounds}
-    sentences = []
-    for gain in (gain for gain in changes if gain.round == changes[-1].round):
-        now = words.percent(by_number[gain.round].accuracy[gain.arm].accuracy)
-        before = words.percent(by_number[0].accuracy[gain.against].accuracy)
+    last = changes[-1].round
+    accuracy = {this.round: this.accuracy for this in rounds}
+
+    def sentence(gain: Gain, other: int, which: str) -> str:
+        now = words.percent(accuracy[last][gain.arm].accuracy)
+        before = words.percent(accuracy[other][gain.against].accuracy)
         verdict = "a gain" if gain.gain > 0 else "a loss"
         verdict = verdict if gain.p_holm < ALPHA else "no clear change"
-        untrained = "" if gain.against == gain.arm else f" for {gain.against} without one"
-        sentences.append(
-            f"{gain.arm[0].upper()}{gain.arm[1:]}: {now} after round {gain.round}, against "
-            f"{before}{untrained} before training, which is {verdict}."
+        return (
+            f"{gain.arm[0].upper()}{gain.arm[1:]}: {now} after round {last}, against "
+            f"{before} {which}, which is {verdict}."
         )
-    return Finding(sentences[0], tuple(sentences[1:]))
+
+    trained = (it for it in changes if it.round == last and it.arm == it.against)
+    first, *rest = [sentence(gain, 0, "before training") for gain in trained]
+    rest += [sentence(gain, last, "without the PPM") for gain in by_ppm if gain.round == last]
+    return Finding(first, tuple(rest))
 
 
 def _caveats(evolution: Evolution, rounds: list[RoundSummary]) -> Iterator[Caveat]:

@@ -1,9 +1,18 @@
 """An evolution's figures with their intervals, as `summary.json` holds them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from mathchat_eval.evolve.results import ARMS, SEARCH, Evolution, PairScores, Round, Trained
+from mathchat_eval.evolve.results import (
+    ARMS,
+    SEARCH,
+    WITH_PPM,
+    Evolution,
+    PairScores,
+    Round,
+    Trained,
+)
 from mathchat_eval.evolve.training_data import DataSummary
 from mathchat_eval.stats import clustered_interval, compare, holm, wilson
 
@@ -23,7 +32,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Gain:
-    """An arm's accuracy less that of `against` in round 0, on the same problems."""
+    """An arm's accuracy less that of the arm `against`, on the same problems."""
 
     round: int
     arm: str
@@ -81,12 +90,26 @@ def summarise(this: Round, train_problems: int) -> RoundSummary:
 def gains(evolution: Evolution) -> list[Gain]:
     """Each arm of each round against round 0, which has no PPM and so offers its plain search."""
     first, *later = evolution.rounds
+    return _compared(
+        (this, arm, first, arm if arm in first.correct else SEARCH)
+        for this in later
+        for arm in ARMS
+        if arm in this.correct
+    )
+
+
+def ppm_gains(evolution: Evolution) -> list[Gain]:
+    """Each round's search with its PPM against the same policy's search without it."""
+    rounds = (this for this in evolution.rounds if WITH_PPM in this.correct)
+    return _compared((this, WITH_PPM, this, SEARCH) for this in rounds)
+
+
+def _compared(contests: Iterable[tuple[Round, str, Round, str]]) -> list[Gain]:
     found = []
-    for this in later:
-        for arm, now in this.correct.items():
-            against = arm if arm in first.correct else SEARCH
-            before = [first.correct[against][problem] for problem in now]
-            found.append((this.number, arm, against, compare(list(now.values()), before)))
+    for this, arm, other, against in contests:
+        now = this.correct[arm]
+        before = [other.correct[against][problem] for problem in now]
+        found.append((this.number, arm, against, compare(list(now.values()), before)))
     adjusted = holm([difference.p for *_, difference in found])
     return [
         Gain(number, arm, against, it.value, it.interval.low, it.interval.high, it.p, p_holm)

@@ -7,9 +7,15 @@ from mathchat_eval.report.document import Cell, Table
 from mathchat_eval.stats import Interval
 
 
-def tables_of(rounds: list[RoundSummary], gains: list[Gain]) -> list[Table]:
+def tables_of(rounds: list[RoundSummary], gains: list[Gain], ppm_gains: list[Gain]) -> list[Table]:
     """Those that have any rows."""
-    tables = _accuracy(rounds), _gains(gains), _pairs(rounds), _training(rounds)
+    tables = (
+        _accuracy(rounds),
+        _gains("Change since round 0", gains, "round 0's search without one"),
+        _gains("What the PPM adds", ppm_gains, "the same round's search without it"),
+        _pairs(rounds),
+        _training(rounds),
+    )
     return [table for table in tables if table.rows]
 
 
@@ -27,9 +33,9 @@ def _accuracy(rounds: list[RoundSummary]) -> Table:
     )
 
 
-def _gains(gains: list[Gain]) -> Table:
+def _gains(title: str, gains: list[Gain], baseline: str) -> Table:
     return Table(
-        "Change since round 0",
+        title,
         ["Round", "Arm", "Points", "p (Holm)"],
         [
             [
@@ -43,7 +49,7 @@ def _gains(gains: list[Gain]) -> Table:
             ]
             for it in gains
         ],
-        "Paired by problem. Search with the PPM is set against round 0's search without one.",
+        f"Paired by problem. Search with the PPM is set against {baseline}.",
         wordy=(0, 1),
     )
 
