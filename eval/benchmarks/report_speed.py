@@ -84,15 +84,22 @@ def time_open(page_file: Path) -> str:
     """Open the page, and then one problem's transcripts."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
         start = time.perf_counter()
         page.goto(page_file.as_uri())
         page.wait_for_selector("#problems .statement")
         opened = time.perf_counter() - start
+        metrics = {
+            m["name"]: m["value"] for m in devtools.send("Performance.getMetrics")["metrics"]
+        }
+        start = time.perf_counter()
         page.click("#problems a")
         page.wait_for_selector("#columns article:last-child .outcome")
-        shown = time.perf_counter() - start - opened
+        shown = time.perf_counter() - start
     size = page_file.stat().st_size / 1e6
-    return f"{size:.1f} MB, opens in {opened:.2f} s, a problem in {shown:.2f} s"
+    cpu = f"{metrics['TaskDuration']:.2f} s of the page's CPU"
+    return f"{size:.1f} MB, opens in {opened:.2f} s ({cpu}), a problem in {shown:.2f} s"
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ _MACROS = {
     "textnormal": r"\text{#1}",
     "dotsm": r"\cdots",
     "dotsb": r"\cdots",
+    "dotsc": r"\ldots",
     "allowbreak": "",
 }
 # Definitions can grow without bound, and references and links reach outside the formula.

@@ -104,7 +104,7 @@ def cost_chart(
             axes.plot(vote.x, vote.y, ":", color=colour_of(vote.arm), linewidth=1.4)
         handles = []
         for cost, point in points:
-            style = _marked(point.arm) | {"linestyle": "none", "markersize": 7.5}
+            style = _marked(point.arm, linestyle="none", markersize=7.5)
             axes.plot([cost, cost], point.interval, color=style["color"], alpha=0.45)
             handles += axes.plot(cost, point.value, **style, mfc=None if point.solid else PAPER)
         costs = [cost for cost, _ in points] + [cost for vote in votes for cost in vote.x]
@@ -123,19 +123,21 @@ def scaling_chart(curves: Sequence[Curve], axis: str) -> str:
         return _finish(axes, axis, handles, [curve.label for curve in curves])
 
 
-def curve_chart(curves: Sequence[Curve], axis: str, ticks: Sequence[str] = ()) -> str:
+def curve_chart(
+    curves: Sequence[Curve], axis: str, ticks: Sequence[str] = (), score: str = "Accuracy"
+) -> str:
     """Accuracy against a count, or against the places 0, 1, ... that `ticks` name."""
     with _canvas(_HEIGHT + _legend_height([curve.label for curve in curves])) as axes:
         handles = []
         for curve in curves:
-            style = _marked(curve.arm) | {"markersize": 5, "markevery": len(curve.x) // 17 + 1}
+            style = _marked(curve.arm, markersize=5, markevery=len(curve.x) // 17 + 1)
             handles += axes.plot(curve.x, curve.y, **style)
         if ticks:
             axes.set_xticks(range(len(ticks)), ticks)
             axes.set_ylim(-0.03, 1.03)
         else:
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
-        return _finish(axes, axis, handles, [curve.label for curve in curves])
+        return _finish(axes, axis, handles, [curve.label for curve in curves], score)
 
 
 @contextmanager
@@ -167,11 +169,13 @@ def _cost_axis(axes: Axes, costs: Sequence[float], title: str, unit: str = "") -
     return title
 
 
-def _finish(axes: Axes, axis: str, handles: list[Line2D], labels: list[str]) -> str:
+def _finish(
+    axes: Axes, axis: str, handles: list[Line2D], labels: list[str], score: str = "Accuracy"
+) -> str:
     low, high = axes.get_ylim()
     margin = max(_LEAST_RANGE - (high - low), 0) / 2
     low, high = low - margin, high + margin
-    axes.set(xlabel=axis, ylabel="Accuracy", ylim=(max(low, -0.03), min(high, 1.03)))
+    axes.set(xlabel=axis, ylabel=score, ylim=(max(low, -0.03), min(high, 1.03)))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(_hundredths("%"))
     axes.grid(axis="y")
@@ -201,8 +205,8 @@ def _legend_height(labels: Sequence[str]) -> float:
     return 0.2 * -(-len(labels) // _legend_columns(labels))
 
 
-def _marked(arm: int) -> dict[str, Any]:
-    return {"color": colour_of(arm), "marker": _MARKERS[arm % len(_MARKERS)]}
+def _marked(arm: int, **more: object) -> dict[str, Any]:
+    return {"color": colour_of(arm), "marker": _MARKERS[arm % len(_MARKERS)], **more}
 
 
 def _hundredths(suffix: str) -> FuncFormatter:

@@ -79,12 +79,12 @@ def _compress(data: object) -> str:
 
 
 def _statement(problem: Problem) -> str:
-    removed = " A drawing was removed from this problem." if problem.drawing_removed else ""
+    removed = " <small>A drawing was removed from this problem.</small>" * problem.drawing_removed
     solution = f"<summary>Reference solution</summary>{render_problem(problem.solution)}"
     return (
         f'<div class="statement">{render_problem(problem.text)}</div>'
         f'<p class="gold"><span>Gold answer</span> {render_answer(problem.gold)}'
-        f"<small>{removed}</small></p>"
+        f"{removed}</p>"
     ) + (f'<details class="mc-folded">{solution}</details>' if problem.solution else "")
 
 

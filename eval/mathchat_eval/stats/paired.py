@@ -76,7 +76,7 @@ def problems_needed(gap: float, discordance: float, comparisons: int = 1) -> int
     discordance = max(discordance, gap**2)
     to_reject = ndtri(1 - ALPHA / 2 / comparisons) * math.sqrt(discordance)
     to_be_sure = ndtri(POWER) * math.sqrt(discordance - gap**2)
-    return math.ceil(((to_reject + to_be_sure) / gap) ** 2 + 2 / gap)
+    return math.ceil((float(to_reject + to_be_sure) / gap) ** 2 + 2 / gap)
 
 
 def _bonett_price(gaps: NDArray[np.float64]) -> Interval:
@@ -112,4 +112,4 @@ def _in_whole_steps(gaps: NDArray[np.float64]) -> NDArray[np.int64]:
     """The gaps on the coarsest grid that holds them all, or else rounded to the finest."""
     unit = gaps / np.abs(gaps).max()
     grids = (n for n in range(1, _FINEST_GRID) if np.abs(unit * n - np.rint(unit * n)).max() < 1e-6)
-    return np.rint(unit * next(grids, _FINEST_GRID)).astype(np.int64)
+    return np.asarray(np.rint(unit * next(grids, _FINEST_GRID)), dtype=np.int64)

@@ -5,6 +5,7 @@ from mathchat_eval.report.charts import Curve, curve_chart
 from mathchat_eval.report.document import Cell, Figure, Section, Table, arm_cell
 from mathchat_eval.report.votes import Votes
 
+_AXIS = "Samples (k)"
 _PASS = "The chance that one of k samples is correct, by the unbiased estimate."
 _MAJORITY = "A vote of k samples among equivalent answers, with ties settled by lot."
 
@@ -22,8 +23,8 @@ def sampling_section(votes: list[Votes]) -> Section:
     return Section(
         "Samples",
         figures=[
-            Figure("pass_at_k", "pass@k", curve_chart(passes, "Samples (k)"), _PASS),
-            Figure("maj_at_k", "maj@k", curve_chart(majority, "Samples (k)"), _MAJORITY),
+            Figure("pass_at_k", "pass@k", curve_chart(passes, _AXIS, score="pass@k"), _PASS),
+            Figure("maj_at_k", "maj@k", curve_chart(majority, _AXIS, score="maj@k"), _MAJORITY),
         ],
         tables=[_table(votes)],
         data={"sampling": summaries},
