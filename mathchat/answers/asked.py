@@ -92,7 +92,9 @@ class Asked:
     @cached_property
     def wants_percent(self) -> bool:
         """Whether a bare number is a percentage."""
-        as_share = self.says(r"as a (common |simplified )?fraction|what fraction")
+        as_share = self.says(
+            r"as a (common |simplified )?fraction|what fraction|decimal or (a )?percent"
+        )
         return not as_share and self.says(r"per ?cent|\b[a-z]\s*\$?\\?%")
 
     @cached_property

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mathchat.answers import containers, quantities, relations
+from mathchat.answers import containers, families, quantities, relations
 from mathchat.answers.asked import Asked
+from mathchat.answers.conditions import same_condition
 from mathchat.answers.equality import Equality
 from mathchat.answers.forms import form_fault
 from mathchat.answers.limits import UndefinedError
@@ -44,6 +45,14 @@ class Comparison:
         if isinstance(gold, Collection) and gold.joiner == "alternatively":
             return any(self.same(option, answer) for option in gold.items)
         gold, answer = containers.unwrapped(gold), containers.unwrapped(answer)
+        by_cases = families.is_piecewise(gold) or families.is_piecewise(answer)
+        if by_cases and families.same_piecewise(gold, answer, self._asked, self._equality):
+            return True
+        if isinstance(gold, Bracketed | Collection) or isinstance(answer, Bracketed):
+            gold, answer = containers.as_system(gold), containers.as_system(answer)
+        return self._by_kind(gold, answer)
+
+    def _by_kind(self, gold: Value, answer: Value) -> bool:
         if isinstance(gold, Qualified) or isinstance(answer, Qualified):
             return self._qualified(gold, answer)
         if isinstance(gold, Choice) or isinstance(answer, Choice):
@@ -69,7 +78,7 @@ class Comparison:
             conditions.append(side.condition if isinstance(side, Qualified) else "")
         if not self.same(*values):
             return False
-        agree = relations.same_condition(conditions[0], conditions[1], self._asked)
+        agree = same_condition(conditions[0], conditions[1], self._asked)
         return agree or self._refuse("its condition differs from the gold's")
 
     def _choices(self, gold: Value, answer: Value) -> bool:
@@ -114,11 +123,15 @@ class Comparison:
         return is_system and len(wanted) == 1 and self.same(gold, wanted[0])
 
     def _lists(self, gold: Collection, answer: Collection) -> bool:
+        tuples = [relations.as_tuple(side, self._asked) for side in (gold, answer)]
+        gold, answer = (
+            Collection(relations.unchained(*side.items), side.joiner) if named else side
+            for side, named in zip((gold, answer), tuples, strict=True)
+        )
         if len(gold.items) != len(answer.items):
             return self._refuse(f"it has {len(answer.items)} parts; the gold has {len(gold.items)}")
         if {gold.joiner, answer.joiner} == {"and", "or"} and is_region(gold):
             return False
-        tuples = [relations.as_tuple(side, self._asked) for side in (gold, answer)]
         if all(tuples):
             return self._unordered(gold.items, answer.items)
         fixed = containers.IN_ORDER in (gold.joiner, answer.joiner)
@@ -144,7 +157,8 @@ class Comparison:
 
     def _relations(self, gold: Value, answer: Value) -> bool:
         if isinstance(gold, Relation) and isinstance(answer, Relation):
-            return self._two_relations(gold, relations.with_gold_letters(gold, answer, self._asked))
+            renamed = relations.with_gold_letters(gold, answer, self._asked)
+            return any(self._two_relations(gold, option) for option in dict.fromkeys(renamed))
         if isinstance(gold, Relation):
             constant = isinstance(answer, Scalar) and not answer.node.variables()
             if constant and self._asked.says(_EQUATION_OF):
@@ -157,7 +171,12 @@ class Comparison:
         if relations.names_another_unknown(answer.sides[0], self._asked):
             return self._refuse("it gives the value of another unknown")
         values = self._stated_values(answer, rounding=self._asked.wants_rounding)
-        return any(self.same(gold, value) for value in values)
+        if any(self.same(gold, value) for value in values):
+            return True
+        # A gold that is only a function's formula may still have its constants renamed.
+        named = Relation((answer.sides[0], gold), "=")
+        _, *options = relations.with_gold_letters(named, answer, self._asked)
+        return self._asked.wants_list and any(self.same(gold, x.sides[1]) for x in options)
 
     def _two_relations(self, gold: Relation, answer: Relation) -> bool:
         asked, name = self._asked, gold.sides[0]
@@ -201,7 +220,8 @@ class Comparison:
         if isinstance(gold, Bracketed) and isinstance(answer, Bracketed):
             return self._tuples(gold, answer)
         if isinstance(answer, Scalar):
-            return self._ordered(containers.vector(gold), containers.components(answer) or [answer])
+            entries = containers.vector(gold)
+            return self._ordered(entries, containers.components(answer, len(entries)) or [answer])
         if isinstance(gold, Matrix) != isinstance(answer, Matrix):
             first, second = containers.vector(gold), containers.vector(answer)
             if first and second:
@@ -215,8 +235,8 @@ class Comparison:
         names = [item.sides[0] for item in answer.items if isinstance(item, Relation)]
         if len(set(names)) < len(names):
             return False  # [{x: 3}, {x: -2}] is two solutions, not a pair
-        answer = relations.with_gold_parameters(gold, answer, self._asked)
-        return self._ordered(gold.items, answer.items)
+        renamed = relations.with_gold_parameters(gold, answer, self._asked)
+        return any(self._ordered(gold.items, option.items) for option in renamed)
 
     def _singles(self, gold: Value, answer: Value) -> bool:
         asked, kinds = self._asked, {type(gold), type(answer)}

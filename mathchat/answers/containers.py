@@ -6,7 +6,7 @@ from mathchat.answers.asked import Asked
 from mathchat.answers.nodes import ZERO, Node, number
 from mathchat.answers.quantities import spelling
 from mathchat.answers.regions import is_region
-from mathchat.answers.relations import as_assignments, as_tuple, is_name
+from mathchat.answers.relations import as_assignments, as_tuple, is_name, unchained
 from mathchat.answers.values import Bracketed, Collection, Matrix, Relation, Scalar, Value, Words
 
 IN_ORDER = "then"
@@ -20,6 +20,12 @@ def unwrapped(value: Value) -> Value:
     if isinstance(value, Bracketed) and not value.items:
         return Collection(())
     return as_assignments(value)
+
+
+def as_system(value: Value) -> Value:
+    """`a = b = 1` as a list of assignments; other values as they are."""
+    links = unchained(value)
+    return Collection(links) if len(links) > 1 else value
 
 
 def as_list(value: Value, other: Collection, asked: Asked, *, is_gold: bool) -> Collection | None:
@@ -88,15 +94,16 @@ def vector(value: Value) -> tuple[Value, ...]:
     return tuple(entry for row in found for entry in row) if is_thin else ()
 
 
-def components(value: Scalar) -> tuple[Value, ...]:
-    """The three components of a vector written like `2i - k`; none for other values."""
+def components(value: Scalar, count: int) -> tuple[Value, ...]:
+    """The components of a vector written like `2i - k`; none for other values."""
     terms = value.node.args if value.node.op == "add" else (value.node,)
     axes = (Node("constant", text="i"), Node("symbol", text="j"), Node("symbol", text="k"))
-    found = dict.fromkeys(axes, ZERO)
+    found = dict.fromkeys(axes[:count], ZERO)
     for term in terms:
         inner = term.args[0] if term.op == "negate" else term
         axis = inner.args[-1] if inner.op == "multiply" else inner
         if found.get(axis) is not ZERO:
             return ()
         found[axis] = term.replaced(axis, number(1))
-    return tuple(map(Scalar, found.values()))
+    is_imaginary = count < 3 and found.get(axes[1]) is ZERO
+    return () if is_imaginary else tuple(map(Scalar, found.values()))

@@ -10,6 +10,7 @@ from mathchat.answers.evaluate import Result, evaluate
 from mathchat.answers.exact import WHOLE_FUNCTIONS, read_number
 from mathchat.answers.limits import Budget, SizeError, UndefinedError
 from mathchat.answers.nodes import INFINITY, ZERO, Node, call, multiply, negate, subtract
+from mathchat.answers.powers import same_powers
 
 FLOAT_DIGITS = 12
 FLOAT_TOLERANCE = Fraction(1, 10**11)
@@ -45,6 +46,10 @@ class Equality:
                 return self._close(gold, answer, self._values(gold, answer, {}))
             except UndefinedError:
                 return False
+            except SizeError:
+                if not same_powers(gold, answer, self.budget):
+                    raise
+                return True
         return self._same_function(gold, answer)
 
     def sign(self, left: Node, right: Node = ZERO) -> int:

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from mathchat.answers.limits import LimitError, UnreadableError
 from mathchat.answers.nodes import INFINITY, ZERO, Node, negate, number
@@ -28,7 +27,7 @@ from mathchat.answers.vocabulary import NUMBER_WORDS
 REALS = Interval(negate(INFINITY), INFINITY)
 _MAX_SIGNS = 4
 _MAX_PERMUTED = 5
-_PERMUTATIONS = re.compile(r"((all|its|their|the) )*permutations( thereof)?")
+_PERMUTATIONS = re.compile(r"(cyclic )?permutations")
 _STRUCTURES = ("unit", "ratio", "relation", "list", "brackets", "matrix", "region", "qualified")
 _TRANSPOSE = (Node("symbol", text="T"), Node("words", text="T"))
 
@@ -57,11 +56,12 @@ class _Interpreter:
         items: list[Value] = []
         for node in nodes:
             if node.op == "words" and _PERMUTATIONS.fullmatch(node.text):
-                items = list(dict.fromkeys(x for item in items for x in _permutations(item)))
+                cyclic = node.text.startswith("cyclic")
+                items = list(dict.fromkeys(x for item in items for x in _orders(item, cyclic)))
                 continue
             value = self.listed(node)
             # "1, 2 or 3" is one list, while "x=1, y=2 or x=2, y=1" is two solutions.
-            if isinstance(value, Collection) and node.op != "brackets" and not _is_system(value):
+            if isinstance(value, Collection) and not value.braced and not _is_system(value):
                 items += value.items
             else:
                 items.append(value)
@@ -75,6 +75,10 @@ class _Interpreter:
         match node.op:
             case "brackets":
                 return Bracketed(tuple(map(self._value, node.args)), node.text, self._printed)
+            case "negate" | "multiply" if _is_scaled_tuple(node):
+                *factors, last = node.args
+                scaled = (node.with_args(*factors, item) for item in last.args)
+                return self._value(last.with_args(*scaled))
             case "relation":
                 return Relation(tuple(map(self._value, node.args)), node.text)
             case "region":
@@ -106,13 +110,21 @@ class _Interpreter:
         if not isinstance(value, Scalar):
             raise UnreadableError(f'"{words}" follows something that takes no unit')
         unit = read_unit(words)
-        return Scalar(value.node, unit if unit.powers else read_unit(f"{marks} {words}"))
+        repeats_mark = bool(unit.powers) and unit.powers[0][1] > 0  # $5 dollars, not $5 per hour
+        return Scalar(value.node, unit if repeats_mark else read_unit(f"{marks} {words}"))
 
 
-def _permutations(value: Value) -> Iterator[Value]:
+def _orders(value: Value, cyclic: bool) -> Iterator[Value]:
+    if isinstance(value, Relation) and value.signs in ("=", "∈"):
+        value = value.sides[1]
+    if isinstance(value, Collection):
+        return (order for item in value.items for order in _orders(item, cyclic))
     if not isinstance(value, Bracketed) or len(value.items) > _MAX_PERMUTED:
         raise UnreadableError("only short tuples can be permuted")
-    return (replace(value, items=items) for items in itertools.permutations(value.items))
+    items = value.items
+    shifts = (items[start:] + items[:start] for start in range(len(items)))
+    orders = shifts if cyclic else itertools.permutations(items)
+    return (Bracketed(order, value.brackets, value.printed) for order in orders)
 
 
 def _simple(node: Node) -> Value:
@@ -224,6 +236,12 @@ def _matrix_node(node: Node) -> Node | None:
             )
             return matrix.with_args(*scaled)
     return None
+
+
+def _is_scaled_tuple(node: Node) -> bool:
+    *factors, last = node.args
+    is_tuple = last.op == "brackets" and last.text in ("()", "⟨⟩")
+    return is_tuple and not any(x.variables() or x.op == "brackets" for x in factors)
 
 
 def _is_set_difference(node: Node) -> bool:

@@ -7,11 +7,13 @@ from dataclasses import replace
 from mathchat.answers.asked import Asked, asked_by
 from mathchat.answers.compare import Comparison
 from mathchat.answers.equality import Equality
+from mathchat.answers.families import same_angles
 from mathchat.answers.limits import LimitError, UnreadableError
 from mathchat.answers.read import Style, read, tokens_of
 from mathchat.answers.regions import is_region
 from mathchat.answers.values import Bracketed, Collection, Relation, Scalar, Value
 from mathchat.answers.verdict import Grade
+from mathchat.answers.whole_numbers import same_whole_numbers
 
 _TIGHT_COMMA = re.compile(r"\d,\d{3}")
 _LETTER_UNIT = re.compile(r"[\d}, ][msghL]\b")
@@ -36,10 +38,16 @@ def judge(gold: str, answer: str, problem: str, printed: bool, gold_printed: boo
             return Grade("correct", "it is written as the gold is", answer)
         return Grade("undecided", f"the gold can't be read: {error}", answer)
     try:
-        answer_value = read(answer, _answer_style(answer, printed, gold_value, asked))
+        answer_style = _answer_style(answer, printed, gold_value, asked)
+        answer_value = read(answer, answer_style)
         if _has_unit(answer_value) and re.search(r"\d [msghL]\b", gold):
             gold_value = read(gold, replace(style, bare_unit=True))
-        return _compare(gold_value, answer_value, answer, asked)
+        result = _compare(gold_value, answer_value, answer, asked)
+        if not result.correct and same_whole_numbers(
+            tokens_of(gold, style), tokens_of(answer, answer_style), asked
+        ):
+            return Grade("correct", "it describes the same whole numbers as the gold", answer)
+        return result
     except UnreadableError as error:
         return Grade("wrong", f"it can't be read: {error}", answer)
     except LimitError as error:
@@ -74,7 +82,7 @@ def _has_unit(value: Value) -> bool:
 def _compare(gold: Value, answer: Value, text: str, asked: Asked) -> Grade:
     equality = Equality(positive=asked.positive)
     comparison = Comparison(asked, equality)
-    if comparison.same(gold, answer):
+    if comparison.same(gold, answer) or same_angles(gold, answer, asked, equality):
         return Grade("correct", "it equals the gold", text)
     if _is_hedge(gold, answer):
         return Grade("no_answer", "it hedges between answers", text)

@@ -17,6 +17,13 @@ _PYTHON = [
     (r"\bInterval\.(?=\w)", "Interval"),
     (r"\b(float|int|complex)\d+\(", r"\1("),
     (r"'", ""),
+    (r"\bdict_(?:keys|values)\(|\bS\(", "("),
+    (r"^[Rr]ange\((-?\d+), (-?\d+)(?:, 1)?\)$", r"\1 ≤ n < \2, n ∈ ℤ"),
+    (r"\b(True|False)_", r"\1"),
+    (r"\bmpc\(real=([^,]*), imag=", r"complex(\1, "),
+    (r"\b[Mm]atrix\(\[ ?(\[[^\[\]]*,[^\[\]]*\]) ?\]\)", r"Matrix(\1)^T"),
+    # SymPy means the principal root, which is not real.
+    (r"\(-(\d+)\)\*\*\((\d+/\d+)\)", r"(\1**(\2)*exp(i*pi*\2))"),
     (r"\b0b([01]+)\b", r"\1_{2}"),
     (r"\b0o([0-7]+)\b", r"\1_{8}"),
     (r"(?<=[{,])\s*([A-Za-z]\w*):", r"\1 ="),
@@ -67,8 +74,11 @@ def with_plain_numbers(text: str, *, commas_separate: bool) -> str:
 
     `commas_separate` says that `70,110` is two numbers, as it always is between brackets.
     """
+    text = re.sub(r"(?:§?in +)?§?binary\b", "§base 2", text)
     if "_" in text or "base" in text:
         text = re.sub(r"(?<=\d) *§([A-F]+) *|§([A-F]+)(?=\d)", r"\1\2", text)
+        text = re.sub(r"(?<![\w}^_])\{ *([\dA-F.]*\d[\dA-F.]*) *\}(?= *_)", r"\1", text)
+        text = re.sub(r"_ *\{? *\((\d+)\) *\}?$", r"_{\1}", text)
         text = _IN_BASE.sub(_numeral, text)
     text = _SPACED.sub(lambda digits: digits[0].replace(" ", ""), rewrite(text, _NUMBERS))
     return _GROUPED.sub(lambda digits: _ungrouped(digits, commas_separate), text)

@@ -12,6 +12,8 @@ _CLOSERS = {"(": (")", "]"), "[": ("]", ")"), "{": ("}",), "⦃": ("⦄",), "⟨
 _ALL_CLOSERS = (")", "]", "}", "⦄", "⟩")
 _MATRICES = ("matrix", "pmatrix", "bmatrix", "smallmatrix", "array")
 _ROWS = ("cases", "aligned", "align", "align*", "gathered")
+_CASES = ("for", "if", "when", "otherwise")
+_MAX_CASE_TOKENS = 40
 _MAX_UNIT_WORDS = 6
 
 
@@ -60,12 +62,19 @@ class _Parser(ArithmeticParser):
     def _condition(self) -> str:
         words, depth = [], 0
         while (token := self.peek()) != END and not token.text.startswith("\\end"):
-            new_formula = self.peek(2).text == "(" and token.text in (",", "and")
+            new_formula = token.text in (",", "and") and self._formula_follows()
             if not depth and (self.at("or", ";", "⏎", *_ALL_CLOSERS) or new_formula):
                 break
             depth += (token.text in _CLOSERS) - (token.text in _ALL_CLOSERS)
             words.append(self.take().text)
-        return " ".join(word for word in words if word not in "{},")
+        return " ".join(word for word in words if word not in "{},.")
+
+    def _formula_follows(self) -> bool:
+        """Whether the comma or "and" that comes next ends a condition."""
+        if "(" in (self.peek(1).text, self.peek(2).text):
+            return True
+        coming = (self.peek(ahead) for ahead in range(2, _MAX_CASE_TOKENS))
+        return self.peek(1).kind != "qualifier" and any(token.text in _CASES for token in coming)
 
     def _relation(self) -> Node:
         self.accept("=", "≈")
@@ -181,6 +190,8 @@ class _Parser(ArithmeticParser):
         kept: list[Token] = []
         while not self.peek().text.startswith("\\end"):
             token = self.take()
+            if token.text == "," and self.at("&"):
+                continue
             if token.text != "&":
                 kept.append(token)
             elif name == "cases" and self.peek().kind != "qualifier" and not self.at("="):

@@ -1,5 +1,6 @@
 """Parse arithmetic: sums, products, powers, fractions, roots and functions."""
 
+import itertools
 from abc import ABC, abstractmethod
 
 from mathchat.answers.functions import TRIGONOMETRIC, apply_function
@@ -172,13 +173,24 @@ class ArithmeticParser(Cursor, ABC):
             while self.peek().kind == "letter":
                 name += self.take().text
         if self.accept("_"):
+            if self._at_index_formula():
+                return Node("apply", (self._macro_argument(),), name + "_")
             name += "_" + self._subscript()
         while self.accept("'"):
             name += "'"
-        is_function = name[0] in "fg" or (name in "hpqFGPQ" and self.peek(2).text == ")")
-        if self.at("(") and (is_function or self._at_definition(name)):
+        if self.at("(") and (self._is_function(name) or self._at_definition(name)):
             return Node("apply", self.arguments(), name)
         return Node("constant" if name in ("e", "i") else "symbol", text=name)
+
+    def _is_function(self, name: str) -> bool:
+        """Whether a letter before a parenthesis is a function: f(x + 1), d(2n), not g(g + 1)."""
+        coming = (self.peek(ahead).text for ahead in range(1, 20))
+        inside = list(itertools.takewhile(lambda text: text != ")", coming))
+        if name[0] in "fgφ":
+            return name not in inside or inside[inside.index(name) + 1 :][:1] == ["("]
+        if name in "dμστω":
+            return {name, "+", "-", "\\frac", "/"}.isdisjoint(inside)
+        return name in "hpqFGPQ" and len(inside) == 1
 
     def _at_definition(self, name: str) -> bool:
         """Whether `(x) =` follows, so that p(x) is a function and not a product."""
@@ -190,6 +202,11 @@ class ArithmeticParser(Cursor, ABC):
             if token.text == name or (is_operator and token.text != ","):
                 return False
         return False
+
+    def _at_index_formula(self) -> bool:
+        """Whether a subscript like `{n+1}` comes next."""
+        sign = self.peek(2).text in ("+", "-") and self.peek(3).kind in ("number", "letter")
+        return self.at("{") and sign and self.peek(4).text == "}"
 
     def _subscript(self) -> str:
         if not self.accept("{"):

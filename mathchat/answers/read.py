@@ -10,9 +10,11 @@ from mathchat.answers.limits import MAX_CHARACTERS, LimitError, UnreadableError
 from mathchat.answers.literals import from_python, looks_like_python, with_plain_numbers
 from mathchat.answers.notation import plain
 from mathchat.answers.parse import parse
+from mathchat.answers.phrases import without_phrases
 from mathchat.answers.tokens import Token, tokenize
 from mathchat.answers.values import Choice, Value, Words
 
+_MAX_IDIOM = 1000  # characters; searching longer texts for idioms could be slow
 _CHOICE = re.compile(r"\{? *(?:\( *§?([A-H]) *\)|§?([A-H]) *\)|§([A-H]) *:) *\}? *:? *(.*)")
 _NOT_CONTENT = re.compile(r"[,;+*/^=]|§?(?:and|or)\b|.*\( *§?[A-H] *\)|§?[A-H]$")
 _BARE_UNIT = re.compile(r"(?<=[\d}π]) *([msghL])(?= *(?:\^ *\{?[23]\}?)?(?: */ *[a-z]+\S*)?$)")
@@ -38,7 +40,8 @@ def tokens_of(text: str, style: Style) -> tuple[Token, ...]:
     if (style.printed and "\\" not in text) or looks_like_python(text):
         text = from_python(text)
     text = with_plain_numbers(plain(text), commas_separate=style.commas_separate)
-    text = without_idioms(text)
+    if len(text) <= _MAX_IDIOM:
+        text = without_idioms(without_phrases(text))
     if style.bare_unit:
         text = _BARE_UNIT.sub(r" §\1", text)
     if (choice := _CHOICE.fullmatch(text)) and not _NOT_CONTENT.match(choice[4]):

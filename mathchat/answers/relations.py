@@ -1,21 +1,21 @@
 """Equations and inequalities, and the names and conditions that stand beside a value."""
 
+import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from mathchat.answers.asked import Asked
 from mathchat.answers.equality import Equality
+from mathchat.answers.functions import TRIGONOMETRIC
 from mathchat.answers.nodes import ZERO, Node, subtract
 from mathchat.answers.regions import FLIPPED
-from mathchat.answers.values import Bracketed, Collection, Relation, Scalar, Value, Words
+from mathchat.answers.values import Bracketed, Collection, Matrix, Relation, Scalar, Value, Words
 from mathchat.answers.vocabulary import NOT_UNITS
 
+_MAX_FREE_LETTERS = 4
+_PARAMETERS = frozenset("kmnst")
 _FIXED_SCALE = r"\bgcd\b|greatest common|relatively prime|as small as possible|no common factor"
-_DOMAINS = {"ℝ": "real", "reals": "real", "ℤ": "integer", "integers": "integer", "ℂ": "complex"}
-_DOMAINS |= {"ℕ": "natural", "ℚ": "rational"}
-_IDLE_WORDS = frozenset(
-    ["for", "where", "if", "when", "with", "all", "any", "some", "every", "each", "an", "in", "∈"]
-) | {"=", "and", "arbitrary", "constant", "constants", "number", "numbers", "fixed"}
 
 
 def is_name(value: Value, asked: Asked) -> bool:
@@ -26,6 +26,8 @@ def is_name(value: Value, asked: Asked) -> bool:
         return not NOT_UNITS.intersection(value.text.lower().split()) - {"least", "most"}
     if isinstance(value, Bracketed):
         return all(is_name(item, asked) for item in value.items)
+    if isinstance(value, Matrix):
+        return all(is_name(entry, asked) for row in value.rows for entry in row)
     if not isinstance(value, Scalar):
         return False
     node = value.node
@@ -35,7 +37,23 @@ def is_name(value: Value, asked: Asked) -> bool:
         arg.text.isupper() or "∠" in arg.text for arg in node.args[1:]
     ):
         return all(arg.op == "symbol" for arg in node.args)
-    return bool(node.variables()) and value in asked.formulas
+    if not node.variables():
+        return False
+    return value in asked.formulas or (
+        _is_measure(node) and not asked.subjects and not asked.says("equation (of|for)")
+    )
+
+
+def _is_measure(node: Node) -> bool:
+    """Whether an expression is what problems ask for: `sin θ`, `|v|`, `AB/CD`, `M^9`."""
+    if node.op == "call" and node.text in TRIGONOMETRIC:
+        return not any(part.op == "add" for part in node.walk())
+    leaves = [part for part in node.walk() if not part.args]
+    if node.op == "call" and node.text == "abs":
+        return all(leaf.op == "symbol" and leaf.text not in "xy" for leaf in leaves)
+    if node.op == "power":
+        return node.args[0].text.isupper() and node.args[0].op == "symbol"
+    return node.op == "divide" and all(leaf.text.isupper() for leaf in leaves)
 
 
 def names_another_unknown(name: Value, asked: Asked) -> bool:
@@ -43,17 +61,22 @@ def names_another_unknown(name: Value, asked: Asked) -> bool:
     wanted = [x for x in asked.subjects if isinstance(x, Scalar) and x.node.variables()]
     if not wanted or name in wanted or not isinstance(name, Scalar) or name.node.op != "symbol":
         return False
-    return _in_problem(name.node.text, asked) and all(x.node.op == "symbol" for x in wanted)
+    return in_problem(name.node.text, asked) and all(x.node.op == "symbol" for x in wanted)
 
 
 def same_name(first: Value, second: Value) -> bool:
     """Whether two left sides name one thing, as `x_1` and `x` do, or `y` and `f(x)`."""
+    if isinstance(first, Words) and isinstance(second, Words):
+        mine, theirs = (set(x.text.lower().split()) - {"the", "of"} for x in (first, second))
+        return mine <= theirs or theirs <= mine
     if not (isinstance(first, Scalar) and isinstance(second, Scalar)):
         return first == second or isinstance(first, Words) or isinstance(second, Words)
     a, b = sorted((first.node, second.node))
     if (a.op, b.op) == ("apply", "symbol"):
         return b.text in ("y", a.text) and b not in a.args
     stems = {node.text.partition("_")[0] for node in (a, b)}
+    if a.op == b.op == "apply":
+        return a.args == b.args and (a.text == b.text or stems == {"f"})
     return a == b or (a.op == b.op == "symbol" and stems in ({"x"}, {"z"}))
 
 
@@ -72,12 +95,13 @@ def without_names(value: Relation, asked: Asked) -> Relation:
 
 def as_tuple(value: Collection, asked: Asked) -> Bracketed | None:
     """The values of `b = 3, a = 11` in the order of their names."""
+    items = unchained(*value.items)
     named = {
         item.sides[0]: item.sides[-1]
-        for item in value.items
+        for item in items
         if isinstance(item, Relation) and item.is_equation and is_name(item.sides[0], asked)
     }
-    if len(named) != len(value.items) or len(named) < 2 or value.joiner == "or":
+    if len(named) != len(items) or len(named) < 2 or value.joiner == "or":
         return None
     names = list(named)
     letters: dict[Value, str] = {
@@ -88,6 +112,20 @@ def as_tuple(value: Collection, asked: Asked) -> Bracketed | None:
     elif len(letters) == len(names):
         names = sorted(letters, key=letters.__getitem__)
     return Bracketed(tuple(named[name] for name in names), "⟨⟩")
+
+
+def unchained(*values: Value) -> tuple[Value, ...]:
+    """Some values, with each `a = b = 1` among them as `a = 1` and `b = 1`."""
+    return tuple(link for value in values for link in _links(value))
+
+
+def _links(value: Value) -> tuple[Value, ...]:
+    if isinstance(value, Relation) and set(value.signs) == {"="}:
+        *names, last = value.sides
+        is_letter = [isinstance(x, Scalar) and x.node.op == "symbol" for x in value.sides]
+        if all(is_letter[:-1]) and not is_letter[-1]:
+            return tuple(Relation((name, last), "=") for name in names)
+    return (value,)
 
 
 def as_assignments(value: Value) -> Value:
@@ -125,73 +163,54 @@ def _comparisons(value: Relation) -> list[tuple[str, Node]]:
     ]
 
 
-def with_gold_letters(gold: Relation, answer: Relation, asked: Asked) -> Relation:
-    """Rename the argument and the free constant of `f(t) = t + a` to match `f(x) = x + c`."""
+def with_gold_letters(gold: Relation, answer: Relation, asked: Asked) -> Iterator[Relation]:
+    """The answer, then each way to rename `f(t) = t + a` to match `f(x) = x + c`."""
+    yield answer
     match gold.sides, answer.sides:
         case (Scalar(head), Scalar(body)), (Scalar(other_head), Scalar(other_body)):
             heads = (head, other_head)
         case _:
-            return answer
+            return
     if len(head.args) != len(other_head.args) or not all(
         node.op == "apply" and all(arg.op == "symbol" for arg in node.args) for node in heads
     ):
-        return answer
-    names = {b.text: a.text for a, b in zip(head.args, other_head.args, strict=True)}
-    names |= _free_renaming(body, other_body.renamed(names), head.variables(), asked)
-    letters = other_body.variables() | names.keys()
-    if len({names.get(letter, letter) for letter in letters}) < len(letters):
-        return answer  # f(t) = x must not become f(x) = x
-    return Relation((Scalar(other_head.renamed(names)), Scalar(other_body.renamed(names))), "=")
+        return
+    arguments = {b.text: a.text for a, b in zip(head.args, other_head.args, strict=True)}
+    letters = other_body.variables() | arguments.keys()
+    for free in _free_renamings(body, other_body.renamed(arguments), head.variables(), asked):
+        names = free | arguments
+        # f(t) = x must not become f(x) = x.
+        if len({names.get(letter, letter) for letter in letters}) == len(letters):
+            yield Relation(tuple(Scalar(x.renamed(names)) for x in (other_head, other_body)), "=")
 
 
-def with_gold_parameters(gold: Bracketed, answer: Bracketed, asked: Asked) -> Bracketed:
-    """Rename the parameter of a family of solutions, `(t, 2t)`, to match `(k, 2k)`."""
+def with_gold_parameters(gold: Bracketed, answer: Bracketed, asked: Asked) -> Iterator[Bracketed]:
+    """Each way to rename the parameters of a family of solutions, `(t, 2t)`, to match `(k, 2k)`."""
     first, second = ([x.node for x in v.items if isinstance(x, Scalar)] for v in (gold, answer))
-    if len(second) != len(answer.items) or not asked.wants_list:
-        return answer
-    trees = Node("list", tuple(first)), Node("list", tuple(second))
-    if not (names := _free_renaming(*trees, frozenset(), asked)):
-        return answer
-    return replace(answer, items=tuple(Scalar(node.renamed(names)) for node in second))
+    yield answer
+    if len(second) == len(answer.items) and asked.allows_list:
+        trees = Node("list", tuple(first)), Node("list", tuple(second))
+        for names in filter(None, _free_renamings(*trees, frozenset(), asked)):
+            if asked.wants_list or _PARAMETERS.issuperset([*names, *names.values()]):
+                yield replace(answer, items=tuple(Scalar(node.renamed(names)) for node in second))
 
 
-def _free_renaming(gold: Node, answer: Node, bound: frozenset[str], asked: Asked) -> dict[str, str]:
-    """Pair off, as written, the letters that only one side uses, if the problem fixes none."""
+def _free_renamings(
+    gold: Node, answer: Node, bound: frozenset[str], asked: Asked
+) -> list[dict[str, str]]:
+    """The ways to pair off the letters that the problem does not fix."""
+    if not asked.wants_list:  # then nothing shows that a letter on both sides is free
+        bound |= gold.variables() & answer.variables()
     mine, theirs = (
-        list(dict.fromkeys(x.text for x in a.walk() if x.op == "symbol" and x.text not in others))
-        for a, others in ((gold, answer.variables() | bound), (answer, gold.variables() | bound))
+        sorted(name for name in side.variables() - bound if not in_problem(name, asked))
+        for side in (gold, answer)
     )
-    if len(mine) != len(theirs) or any(_in_problem(name, asked) for name in mine + theirs):
-        return {}
-    return dict(zip(theirs, mine, strict=True))
+    if len(mine) != len(theirs) or len(mine) > _MAX_FREE_LETTERS:
+        return [{}]
+    return [dict(zip(theirs, order, strict=True)) for order in itertools.permutations(mine)]
 
 
-def _in_problem(letter: str, asked: Asked) -> bool:
+def in_problem(letter: str, asked: Asked) -> bool:
+    """Whether the problem uses a letter as a variable."""
     pattern = rf"(?<![A-Za-z\\]){re.escape(letter)}(?![A-Za-z])"
     return bool(re.search(pattern + "(?! [a-z]{4})" * (letter == "a"), asked.text))
-
-
-def same_condition(gold: str, answer: str, asked: Asked) -> bool:
-    """Whether two conditions agree. One that only names a variable's domain may be left out."""
-    first, second = _essence(gold), _essence(answer)
-    if first == second:
-        return True
-    if first and second:
-        return False
-    given = first or second
-    if given[0] == "mod":
-        modulus = rf"(mod(ulo)?|divided by)\W*{re.escape(given[-1])}(?!\w)"
-        return len(given) == 2 and asked.mentions(modulus)
-    if re.match(r"for (all|every|any)\b", gold or answer):
-        return set(given) <= {*_DOMAINS.values(), "positive", "nonnegative"}
-    return given in (["real"], ["integer"], ["complex"])
-
-
-def _essence(condition: str) -> list[str]:
-    words = [_DOMAINS.get(word, word) for word in condition.replace("modulo", "mod").split()]
-    has_formula = any(word[0].isdigit() or word in "<>≤≥≠+-" for word in words) or "mod" in words
-    idle = _IDLE_WORDS - {"="} if has_formula else _IDLE_WORDS
-    kept = [word for word in words if word not in idle]
-    if has_formula or (words[:1] in (["if"], ["when"]) and all(len(word) == 1 for word in kept)):
-        return kept
-    return [word for word in kept if len(word) > 1]

@@ -4,10 +4,11 @@ import re
 
 _STATEMENT = re.compile(
     r"\banswers?\b(?: to (?:the|this) (?:problem|question))?[*_]*"
-    r"(?: (?:is|are|(?:must|will|would|should) be)\b[*_]*(?: *:)?| *[:=])[*_]*"
+    r"(?: (?:is|are|(?:must|will|would|should) be)\b[*_]*(?: *:)?|\}? *[:=])(?: ?\}|[*_]*)(?:\\ )?"
     r"|\bfinal answer[*_]* *\n|^####(?= *-?\$?[\d.,]+ *$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_TAGGED = re.compile(r"<answer>((?:(?!<answer>).)*)</answer>\s*\Z", re.DOTALL)
 _CONCLUSION = re.compile(
     r"(?:^|[.,] |\b(?:[Ss]o|[Tt]hus|[Hh]ence|[Tt]herefore) )(?:\$([^$]+)\$|(-?[\d./]+))"
     r" is (?:the|our) (?:final |correct )?answer\.?\s*\Z",
@@ -31,13 +32,16 @@ _WITHDRAWN = re.compile(
     re.IGNORECASE,
 )
 _NOT_AN_ANSWER = re.compile(
-    r"(?:not|maybe|perhaps|possibly|between|at|less|more|greater|unknown|unclear|in|\w{3,}ed)\b"
+    r"(?:not|maybe|perhaps|possibly|(?:probably )?between|at|less|more|greater"
+    r"|unknown|unclear|in|\w{3,}ed)\b"
     r"(?:$| )|(?:[a-z]{2,} ){4}|.*\\boxed"
 )
 
 
 def stated_answer(text: str) -> str | None:
     """What follows the last "the answer is", unless it is supposed, withdrawn or cut off."""
+    if tagged := _TAGGED.search(text[-_MAX_STATEMENT:]):
+        text = "The answer is " + tagged[1].strip().removeprefix("The answer is")
     statements = list(_STATEMENT.finditer(text))
     if not statements:
         concluded = _CONCLUSION.search(text[-_MAX_STATEMENT:])
@@ -50,7 +54,7 @@ def stated_answer(text: str) -> str | None:
     if answer is None:
         return None
     answer = re.sub(r"^(?:therefore|thus|then|simply|just|indeed|clearly|equal to),? +", "", answer)
-    answer = answer.strip("*_ ,").removesuffix("**")
+    answer = re.sub(r"\*\*(?= |$)(?! *[\d(])", "", answer).strip("*_ ,")
     return answer if answer and not _NOT_AN_ANSWER.match(answer) else None
 
 

@@ -19,6 +19,8 @@ NUMBER_WORDS = {
         for ones in range(1, 10)
     },
 }
+_ORDINALS = _words("first second third fourth fifth sixth seventh eighth ninth tenth")
+ORDINALS = {word: value for value, word in enumerate(_ORDINALS, 1)}
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 SCALES["trillion"] = 10**12
 

@@ -1,4 +1,13 @@
-"""The project's own cases, and the shared ones."""
+"""The project's own cases, and the shared ones.
+
+`cases/` holds model-written, model-labelled cases, a file a kind and a line a case:
+
+    verdict ¦ gold ¦ answer ¦ problem (optional)
+
+The verdict is y (correct), n (wrong), r (wrong and rounded), h (no answer) or u (undecided). The
+answer is boxed before grading, unless the verdict ends in p (a printed Python value) or in t (a
+whole response, with ⏎ for a new line).
+"""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -11,19 +20,16 @@ from mathchat.answers import GRADER_VERSION, extract_gold, gold_fault, grade
 VERDICTS = {"y": "correct", "n": "wrong", "r": "wrong", "h": "no_answer", "u": "undecided"}
 
 
-def load_cases():
-    kinds = {}
-    for line in Path(__file__).with_name("cases.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            cases = kinds.setdefault(line.strip("[]"), [])
-        elif line and not line.startswith("#"):
-            label, gold, answer, problem = [*line.split(" ¦ "), ""][:4]
-            response = answer.replace("⏎", "\n") if label[1:] else f"So $\\boxed{{{answer}}}$."
-            cases.append((label, gold, response, problem))
-    return kinds
+def read_case(line):
+    label, gold, answer, problem = [*line.split(" ¦ "), ""][:4]
+    response = answer.replace("⏎", "\n") if label[1:] else f"So $\\boxed{{{answer}}}$."
+    return label, gold, response, problem
 
 
-CASES = load_cases()
+CASES = {
+    path.stem: [read_case(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for path in sorted(Path(__file__).with_name("cases").glob("*.txt"))
+}
 
 
 def graded(case, padding=""):

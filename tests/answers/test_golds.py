@@ -54,6 +54,13 @@ def test_every_math_gold_is_read(math_golds):
     assert [gold for gold, problem in math_golds if not gold or gold_fault(gold, problem)] == []
 
 
+def test_every_training_gold_is_read_but_two_empty_boxes(shared):
+    lines = (shared / "data/math/train.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = map(json.loads, lines)
+    golds = [(extract_gold(row["solution"], row["problem"]), row["problem"]) for row in rows]
+    assert [gold for gold, problem in golds if not gold or gold_fault(gold, problem)] == [None] * 2
+
+
 @pytest.mark.parametrize("name", RESTYLINGS)
 def test_restyling_a_gold_keeps_it_correct(math_golds, name):
     pairs = [(gold, RESTYLINGS[name](gold), problem) for gold, problem in math_golds]

@@ -14,6 +14,7 @@ PIECES_TEXT = r"""
 \text{or} \text{and} \text{cm} \text{for} \text{pm} ^\circ \overline \mathbb{R}
 \begin{pmatrix} \end{pmatrix} \begin{cases} \end{cases} \sum_{k=1}^ \pmod ^T f(x)
 Interval( Union( Matrix( Eq( max( gcd( (1,2) [3,4] x= 11_2 0.(3) permutations
+\text{odd} \text{if} \text{primes} \equiv \mid \ldots \mathbb{Z} \Rightarrow k\pi 2k+1 \ge
 """
 PIECES = PIECES_TEXT.split()
 GOLDS = ["2", "x+1", "(1,2)", "1,2", r"[0,\infty)", "y=x", r"\text{A}", "1:2", "11_2", "f(x)=x"]
