@@ -6,8 +6,8 @@ PYTHON belongs to a separate environment with `inspect-ai` and `sympy`. MathChat
 conversation, and pays for its start, HTTP, grading, storage and report. The peers run a stratified
 sample and pay for no HTTP, grading or report. They keep no state, so each block is sent after the
 conversation's earlier ones. The cold interpreter is measured twice: importing SymPy for every
-block, as a harness with a fixed prelude does, and importing only what the blocks ask for. MathChat and
-Inspect AI first run one conversation unmeasured, so that nobody pays for compiling bytecode.
+block, as a harness with a fixed prelude does, and importing only what the blocks ask for.
+MathChat and Inspect AI first run one conversation unmeasured, so that neither pays for compiling.
 """
 
 import argparse

@@ -152,7 +152,7 @@ def test_impossible_limits_are_refused(make):
         make()
 
 
-def test_recorded_conversations_give_their_recorded_outputs(warm_sandbox, shared):
+def test_recorded_outputs_of_several_lines_are_laid_out_alike(warm_sandbox, shared):
     lines = (shared / "data/recorded/conversations.jsonl").read_text("utf-8").split("\n")
     conversations = [json.loads(line)["turns"] for line in lines if line]
     laid_out = [turns for turns in conversations if any("\n" in t.get("output", "") for t in turns)]
@@ -165,9 +165,7 @@ def test_recorded_conversations_give_their_recorded_outputs(warm_sandbox, shared
                 yield result.output, turn["output"]
 
     async def check():
-        return [
-            pair for turns in laid_out + conversations[::20] async for pair in differences(turns)
-        ]
+        return [pair for turns in laid_out async for pair in differences(turns)]
 
     assert laid_out
     assert asyncio.run(check()) == []

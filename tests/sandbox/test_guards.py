@@ -20,7 +20,7 @@ PROBES = Path(__file__).with_name("probes.py")
 FORBIDDEN = runpy.run_path(str(PROBES))["FORBIDDEN"]
 ENVIRONMENT = {
     "PATH": os.defpath,
-    "PYTHONPATH": f"{Path(mathchat.__file__).parents[1]}:{sysconfig.get_path('purelib')}",
+    "PYTHONPATH": f"{Path(mathchat.__file__).parents[1]}:{Path(pytest.__file__).parents[1]}",
     "MATHCHAT_TEST_SECRET": "sk-not-a-real-key",
 }
 
