@@ -89,7 +89,7 @@ class Connection:
 async def _query(client: Any, query: str) -> Any:
     """The package asserts one spelling of the content type, which a proxy may well change."""
     import wolframalpha
-    import xmltodict
+    import xmltodict  # type: ignore[import-untyped]
 
     try:
         return await client.aquery(query, format="plaintext")

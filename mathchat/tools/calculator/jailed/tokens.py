@@ -48,7 +48,7 @@ _REWRITES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\{([^{}]+)\\choose([^{}]+)\}", r"binomial(\1, \2)"),
     (r"(?<![\w.])(\d+)([CP])(\d+)\b", r"n\2r(\1, \3)"),
     (r"(?<![A-Za-z_])([CP])(?=\([^(),]+,[^(),]+\))", r"n\1r"),
-    (r"(?<![A-Za-z_])N(?=\()", "evalf"),
+    (r"^N(?=\([^=<>]*\)\s*$)", "evalf"),
     (r"\\sqrt(\d)", r"\\sqrt{\1}"),
     (r"\blog(2|10)\s*\(", r"log_{\1}("),
     (r"!=(?<=[\w)]!=)(?= )", "! ="),
@@ -75,7 +75,7 @@ def tokenize(text: str, unknowns: Collection[str] = ()) -> list[str]:
         raise ReadError(f"the text is over the limit of {MAX_CHARS} characters")
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    tokens = []
+    tokens: list[str] = []
     for match in _TOKEN.finditer(_without_thousands(_plain(text).strip().rstrip(".?。"))):
         if match["letters"] and match[0] not in unknowns:
             tokens += _split(match["letters"], match["digits"])
