@@ -13,14 +13,12 @@ from pathlib import Path
 import psutil
 import pytest
 from playwright.sync_api import expect
-from starlette.responses import PlainTextResponse
-from starlette.testclient import TestClient
 
-from mathchat_eval.ui.guard import Guard
+from mathchat.extras import installed
 from support.commands import MATHCHAT, mathchat, wait_until, write_config
 from support.servers import ChatServer
 
-pytest.importorskip("gradio")
+pytestmark = pytest.mark.skipif(not installed("ui"), reason="needs the ui extra")
 expect.set_options(timeout=120_000)
 MARKUP = "<img src=/x onerror='window.ran=1'> ${window.ran=1} {{value}}"
 
@@ -138,7 +136,7 @@ def test_runs_show_their_progress_and_open_their_reports(page, site):
     expect(page.locator("#runs")).to_contain_text(re.compile(r"Incomplete: [12] of 3 attempts"))
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Open report").click()
-    expect(popup.value.locator("h1")).to_contain_text("a & b")
+    expect(popup.value).to_have_title(re.compile("a & b"))
     assert site.status("/reports/a%20%26%20b/summary.json") == 200
     (site.folder / "results" / "a & b" / "notes.txt").write_text("private")
     assert site.status("/reports/a%20%26%20b/%2E%2E/notes.txt") == 404
@@ -161,6 +159,11 @@ def test_other_sites_are_refused(site):
 
 
 def test_a_password_guards_every_path():
+    from starlette.responses import PlainTextResponse
+    from starlette.testclient import TestClient
+
+    from mathchat_eval.ui.guard import Guard
+
     client = TestClient(Guard(PlainTextResponse("in"), "pässword"))
     for path in ("/", "/config", "/reports/run/index.html"):
         assert client.get(path).status_code == 401

@@ -12,7 +12,6 @@ from mathchat.apps.bridge import Bridge
 from mathchat.apps.dialogue import Dialogue
 from mathchat.apps.solver import Solver
 from mathchat.attempt import Attempt
-from mathchat.errors import MathChatError
 from mathchat.models import Message, Usage
 from mathchat_eval.cli import keyboard
 from mathchat_eval.cli.choosing import Choice, choose, example_source, runtime_for
@@ -52,8 +51,7 @@ def minutes_kept(as_json: bool) -> Iterator[Minutes]:
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             yield minutes
     except BaseException as error:
-        reason = str(error) if isinstance(error, MathChatError | OSError) else STOPPED
-        minutes.last = Attempt("error", error=reason)
+        minutes.last = Attempt("error", error=str(error) or STOPPED)
         raise
     finally:
         if as_json:

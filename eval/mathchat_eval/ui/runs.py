@@ -74,6 +74,6 @@ def _facts(run: Run) -> str:
     state = "Complete" if run.scored == run.planned else "Incomplete"
     return (
         f'<p>{escape(plan)}</p><progress max="{run.planned}" value="{run.scored}"></progress>'
-        f"<p>{state}: {run.scored:,} of {run.planned:,} attempts scored. "
-        f'<span class="mc-cost">Cost: {cost_of(run.spent)}</span></p>'
+        f"<p>{state}: {run.scored:,} of {run.planned:,} attempts scored.</p>"
+        f'<p class="mc-cost">Cost: {cost_of(run.spent)}</p>'
     )

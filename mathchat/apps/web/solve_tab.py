@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import copy
 from html import escape
 from typing import Any
@@ -19,7 +19,6 @@ from mathchat.errors import InputError
 
 Updates = dict[Block, Any]
 _SECONDS_BETWEEN_DRAWS = 0.1
-_SECONDS_BETWEEN_LOOKS = 1
 _QUIET: dict[str, Any] = {"show_progress": "hidden"}
 # Paused conversations hold places in the queue, and these events are what ends a pause.
 _AT_ONCE: dict[str, Any] = _QUIET | {"queue": False}
@@ -192,8 +191,7 @@ class SolveTab:
             if not busy:
                 return
             await asyncio.sleep(_SECONDS_BETWEEN_DRAWS)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(visit.changed.wait(), _SECONDS_BETWEEN_LOOKS)
+            await visit.changed.wait()
 
     def _state(self, visit: Visit) -> Updates:
         can_go_on = not visit.busy and any(pane.dialogue.messages for pane in visit.panes)

@@ -123,11 +123,11 @@ def _verdict_on_region(checks: Sequence[bool]) -> str:
 def _table(found: Found) -> str:
     bodies = []
     for solution, holds in zip(found.solutions, found.checks, strict=True):
-        verdict = "✓ holds" if holds else "not confirmed"
+        verdict = "✓ Checked by substitution" if holds else "Substitution did not confirm it"
         rows = [_cells(unknown) for unknown in solution]
-        rows[0] += f'<td rowspan="{len(rows)}">{verdict}</td>'
+        rows.append(f'<td colspan="2" class="mc-key">{verdict}</td>')
         bodies.append("<tbody>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</tbody>")
-    head = "<thead><tr><th>Exact</th><th>Decimal</th><th>Substitution</th></tr></thead>"
+    head = "<thead><tr><th>Exact</th><th>Decimal</th></tr></thead>"
     return f'<div class="mc-scroll"><table class="mc-table">{head}{"".join(bodies)}</table></div>'
 
 
