@@ -15,5 +15,5 @@ methods:
   - vanilla
   - pot
   - program_synthesis
-  - {kind: mathchat, max_turns: 4}
+  - {kind: mathchat, prompt: coached, max_turns: 4}
   - {kind: mcts, rollouts: 2, candidates: 2, max_depth: 3, temperature: 0.7, max_tokens: 160}
