@@ -19,7 +19,7 @@ _EXTENDS = re.compile(r"^extends: (\w+)$", re.MULTILINE)
 
 def create_workspace(folder: Path, config: str) -> list[Path]:
     """Write the bundled `config` and all prompts into `folder`. Nothing is overwritten."""
-    texts = {folder / CONFIG_NAME: _config_text(config)}
+    texts = {folder / CONFIG_NAME: _config_text(config, folder.resolve().name)}
     for path in sorted(bundled("prompts").glob("*.yaml")):
         text = _EXTENDS.sub(r"extends: \1.yaml", path.read_text("utf-8"))
         texts[folder / "prompts" / path.name] = text
@@ -31,10 +31,12 @@ def create_workspace(folder: Path, config: str) -> list[Path]:
     return list(texts)
 
 
-def _config_text(config: str) -> str:
+def _config_text(config: str, name: str) -> str:
     data, _ = read_config(config, Flags())
     if "methods" not in data:
         raise InputError(f"--config: '{config}' is not a sweep. Choose another.")
+    # Under the bundled name, two studies would write to one folder.
+    data["name"] = name or config
     data["methods"] = [_with_own_prompts(as_mapping(it, "methods")) for it in data["methods"]]
     body = yaml.safe_dump(_plain(data), sort_keys=False, default_flow_style=None, width=100)
     return (

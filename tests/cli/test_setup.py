@@ -33,8 +33,8 @@ def test_an_edited_copy_of_a_prompt_is_the_one_sent(tmp_path):
 
 @pytest.mark.parametrize("name", ["starter", "quickstart", "paper_prompts", "scaling", "deepseek"])
 def test_a_fresh_copy_means_the_same_as_the_bundled_config(tmp_path, name):
-    config, *_ = create_workspace(tmp_path, name)
-    assert load_sweep(str(config)).model_dump() == load_sweep(name).model_dump()
+    config, *_ = create_workspace(tmp_path / "study", name)
+    assert load_sweep(str(config)).model_dump() == load_sweep(name).model_dump() | {"name": "study"}
 
 
 def test_doctor_checks_a_config_without_a_model_call(tmp_path):

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -23,6 +24,13 @@ from mathchat_eval.cli.report import report
 from mathchat_eval.cli.run import run
 from mathchat_eval.cli.solve import solve
 from mathchat_eval.cli.ui import ui
+
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(run, report, export, grade, regrade),
+    *(solve, chat, ui, mcp),
+    *(evolve, training_data),
+    *(init, list_names, doctor),
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -54,11 +62,10 @@ def _build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for command in (run, solve, chat, ui, report, export, grade, regrade, init, doctor, mcp):
-        app.command()(command)
-    app.command()(evolve)
-    app.command()(training_data)
-    app.command("list")(list_names)
+    for command in _COMMANDS:
+        # The first sentence in full, where the default would cut it at the line's end.
+        summary = " ".join((command.__doc__ or "").split()).partition(". ")[0].rstrip(".")
+        app.command("list" if command is list_names else None, short_help=f"{summary}.")(command)
     return app
 
 

@@ -1,6 +1,7 @@
 """`mathchat list`."""
 
 import inspect
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -87,7 +88,9 @@ def _options(method: str) -> dict[str, str]:
             return f"[{', '.join(map(shown, value))}]"
         if isinstance(value, Prompt):
             return value.default
-        return "none" if value is None else str(getattr(value, "kind", value))
+        if value is None or isinstance(value, bool):
+            return json.dumps(value)
+        return str(getattr(value, "kind", value))
 
     return {
         name: "required" if it.is_required() else shown(it.get_default(call_default_factory=True))
