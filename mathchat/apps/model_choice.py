@@ -8,6 +8,8 @@ from mathchat.models import AnyModel
 from mathchat.models.openai_spec import OpenAISpec
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+# At a temperature of 1, so small a model soon loses the thread.
+_DEFAULT_ENTRY = {"name": DEFAULT_MODEL, "temperature": 0.3}
 _NAMES_SHOWN = 12
 
 
@@ -23,7 +25,7 @@ async def model_entries(name: str | None, server: dict[str, Any]) -> list[dict[s
     if not server.keys() & {"base_url", "preset", "provider"}:
         if "api_key_env" in server:
             raise InputError("A key is for a server. Name that too, by its base URL or a preset.")
-        return [{"name": DEFAULT_MODEL if name is None else name, "provider": "local", **server}]
+        return [(_DEFAULT_ENTRY if name is None else {"name": name}) | {"provider": "local"}]
     names = await _listed(server) if name is None else [name]
     return [{"name": each, **server} for each in names]
 

@@ -21,7 +21,8 @@ def build_page(menu: Menu, visits: Visits, sandbox: Sandbox, runs: Runs) -> gr.B
     async def leave(request: gr.Request) -> None:
         visits.leave(request.session_hash)
 
-    with gr.Blocks(title="MathChat", analytics_enabled=False) as page:
+    page = gr.Blocks(title="MathChat", analytics_enabled=False)
+    with page:
         gr.HTML("<h1>MathChat</h1>", apply_default_css=False, elem_id="title")
         with gr.Tab("Solve") as solving:
             SolveTab(menu, visits)
