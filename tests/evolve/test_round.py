@@ -153,12 +153,11 @@ def test_changed_settings_are_never_mixed_with_stored_work(evolved):
     assert report.read_text() == before
 
 
-def test_a_later_round_searches_with_the_last_policy_and_ppm(tmp_path):
-    tiny_model(tmp_path / "base")
-    with ChatServer(teacher(2, 3)) as server:
-        recipe = write_recipe(tmp_path, server, rounds=2, evaluation={"rollouts": 1})
-        results = evolve(load_recipe(str(recipe)), tmp_path / "out")
-    run = open_run(tmp_path / "out/round-2/search-1")
+def test_an_added_round_searches_with_the_last_policy_and_ppm(evolved):
+    diary = Diary()
+    results = evolve(load_recipe(str(evolved.recipe), ["rounds=2"]), evolved.out, diary)
+    assert diary.ran[0] == "round-2/search-1"
+    run = open_run(evolved.out / diary.ran[0])
     assert {record.key.model for record in run.records()} == {"round-1 policy"}
     nodes = [node for record in run.records() for node in record.attempt.trees[0].nodes]
     assert any(node.score is not None for node in nodes if not node.answer)
