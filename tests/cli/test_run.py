@@ -7,17 +7,9 @@ import pytest
 
 from mathchat.errors import InputError
 from support.commands import doubler, mathchat, write_config, write_problems
+from support.paper import PAPER_COUNTS
 from support.servers import ChatServer, failure
 from support.sweeps import exported, sweep
-
-PAPER = {
-    "Algebra": 307,
-    "Counting & Probability": 123,
-    "Intermediate Algebra": 280,
-    "Number Theory": 154,
-    "Prealgebra": 193,
-    "Precalculus": 135,
-}
 
 
 @pytest.fixture
@@ -61,7 +53,7 @@ def test_a_dry_run_of_the_paper_counts_its_problems_and_calls_nothing(tmp_path, 
     flags = ("--dataset", shared / "data/math/test.jsonl", "--base-url", server.url, "--dry-run")
     shown = mathchat("run", "paper", *flags, cwd=tmp_path).stdout
     assert "1192 problems" in shown and "Assumptions:" in shown and "$" in shown
-    for subject, count in PAPER.items():
+    for subject, count in PAPER_COUNTS.items():
         assert re.search(rf"^ *{subject} +{count} *$", shown, re.MULTILINE)
     assert not server.requests and not list(tmp_path.iterdir())
 

@@ -9,6 +9,7 @@ from mathchat.config import validate
 from mathchat.config.yaml_files import load_yaml
 from mathchat.errors import InputError
 from mathchat_eval.datasets import DatasetSpec, bundled_sources, load_dataset
+from support.paper import PAPER_COUNTS
 
 
 def test_a_path_is_relative_to_its_config_and_survives_a_dump(write, sums, tmp_path, monkeypatch):
@@ -115,14 +116,7 @@ def test_local_text_files_need_no_heavy_import():
 @pytest.mark.parametrize("source", ["math", "math/test.jsonl"])
 def test_the_papers_problems(load, shared, source):
     data = load(shared / "data" / source, split="test", levels=5, exclude_subjects="geometry")
-    assert Counter(problem.subject for problem in data.problems) == {
-        "Algebra": 307,
-        "Counting & Probability": 123,
-        "Intermediate Algebra": 280,
-        "Number Theory": 154,
-        "Prealgebra": 193,
-        "Precalculus": 135,
-    }
+    assert Counter(problem.subject for problem in data.problems) == PAPER_COUNTS
     assert not any("[asy]" in problem.text for problem in data.problems)
     assert str(shared) not in repr(data.info)
 

@@ -9,20 +9,12 @@ from mathchat.attempt import Candidate
 from mathchat.methods.registry import METHODS
 from mathchat_eval.records import DataInfo, Override, Problem
 from report.made import make_run, problems, read, summarise, titles
-
-PAPERS = {
-    "Algebra": 307,
-    "Counting & Probability": 123,
-    "Intermediate Algebra": 280,
-    "Number Theory": 154,
-    "Prealgebra": 193,
-    "Precalculus": 135,
-}
+from support.paper import PAPER_COUNTS
 
 
 @pytest.mark.parametrize(("size", "shown"), [(1192, True), (1191, False)])
 def test_published_figures_stand_only_beside_the_papers_problems(tmp_path, size, shown):
-    subjects = [subject for subject, count in PAPERS.items() for _ in range(count)][:size]
+    subjects = [subject for subject, count in PAPER_COUNTS.items() for _ in range(count)][:size]
     items = [Problem(str(n), str(n), "1", subject, 5) for n, subject in enumerate(subjects)]
     summarise(make_run(tmp_path, {"mathchat": "1" * size}, items=items))
     text = read(tmp_path, "report.md")

@@ -37,7 +37,19 @@ def in_turn(*replies):
     return respond
 
 
-class ChatServer(ThreadingHTTPServer):
+class BackgroundServer(ThreadingHTTPServer):
+    """Serves for as long as its `with` block runs."""
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class ChatServer(BackgroundServer):
     """`respond(request)` gives a text, a `choice`, a list of those for all `n`, or a `Raw`.
 
     Every reply is billed as 10 prompt tokens and 5 completion tokens a choice.
@@ -52,14 +64,6 @@ class ChatServer(ThreadingHTTPServer):
         self.answered = []
         self.heads = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def model(self, **settings):
         """This server as an entry of `models`."""

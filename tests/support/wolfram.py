@@ -1,9 +1,10 @@
 """A stand-in for Wolfram Alpha's Full Results API, on loopback."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 from xml.sax.saxutils import escape
+
+from support.servers import BackgroundServer
 
 APP_ID = "TEST42-NOTAREALID"
 XML = "text/xml; charset=utf-8"
@@ -33,7 +34,7 @@ def result(*parts, success=True, content_type=XML):
     )
 
 
-class WolframServer(ThreadingHTTPServer):
+class WolframServer(BackgroundServer):
     """`respond(query)` gives a status, a content type and a body. It answers the AppID check."""
 
     def __init__(self, respond, bad_key=BAD_KEY):
@@ -41,14 +42,6 @@ class WolframServer(ThreadingHTTPServer):
         self.respond, self.bad_key = respond, bad_key
         self.queries = []
         self.url = f"http://127.0.0.1:{self.server_port}/v2/query"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def tool(self, **options):
         return {"kind": "wolfram", "url": self.url, **options}
