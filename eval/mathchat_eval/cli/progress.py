@@ -16,6 +16,7 @@ from mathchat_eval.cli.terminal import console, dollars, printable, table
 from mathchat_eval.sweep.ledger import Ledger
 
 LOG_EVERY_SECONDS = 30
+PATIENCE_SECONDS = 60
 _MOST_ROWS = 12
 
 
@@ -24,6 +25,9 @@ def show_progress(ledger: Ledger, confinement: Confinement) -> Iterator[None]:
     """Show the ledger's tally on standard error while the block runs."""
     out, view = console(stderr=True), _View(ledger)
     ledger.warn = lambda warning: out.print(printable(f"Warning: {warning}"), style="yellow")
+    if out.is_terminal:
+        # Here the user sees what the wait is for, and how to cut it short.
+        ledger.patience = PATIENCE_SECONDS
     if confinement.missing:
         ledger.warn(f"model code is not fully confined. Missing: {'; '.join(confinement.missing)}.")
     if ledger.tally.resumed:

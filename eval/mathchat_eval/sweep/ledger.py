@@ -48,6 +48,8 @@ class Ledger:
         self.in_flight = 0
         self.warn: Callable[[str], None] = lambda _: None
         """Tells the user of something at once. Whoever shows progress sets it."""
+        self.patience = 5.0
+        """Seconds that the calls in flight get after an interrupt."""
         self._allowance = allowance
         self._cache = cache
         self._usd = store.dollars()

@@ -34,11 +34,12 @@ async def _patience_ends(ledger: Ledger) -> None:
     Calls in flight are waited for in full, except after Ctrl-C, when the user is waiting too.
     """
     await ledger.stopping.wait()
-    waited = 0.0
-    while waited < GRACE_SECONDS:
+    idle = interrupted = 0.0
+    while idle < GRACE_SECONDS and interrupted < ledger.patience:
         await asyncio.sleep(_POLL_SECONDS)
-        interrupted = ledger.stop is not None and ledger.stop.cause == "interrupt"
-        waited = 0 if ledger.in_flight and not interrupted else waited + _POLL_SECONDS
+        idle = 0 if ledger.in_flight else idle + _POLL_SECONDS
+        if ledger.stop and ledger.stop.cause == "interrupt":
+            interrupted += _POLL_SECONDS
 
 
 @contextmanager
