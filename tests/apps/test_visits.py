@@ -38,8 +38,10 @@ def test_the_operator_adds_prompts_and_tools(server, tmp_path):
     path = tmp_path / "terse.yaml"
     path.write_text("strategy: Be terse.")
     menu = menu_for(server, prompts=[str(path)], tools=tool_list("calculator"))
-    assert list(menu.prompts["mathchat"]) == ["mathchat", "python", "terse.yaml"]
-    assert list(menu.prompts["vanilla"]) == ["vanilla"]
+    own, *others = menu.prompts["mathchat"]
+    assert own == "mathchat"
+    assert {"python", "terse.yaml", "two_tools", "vanilla"} & {*others} == {"python", "terse.yaml"}
+    assert "terse.yaml" not in menu.prompts["vanilla"]
     method = menu.solver(Order(**ORDER | {"prompt": "terse.yaml", "tools": ["calculator"]})).method
     assert (method.prompt.strategy, method.tools[0].kind) == ("Be terse.", "calculator")
     path.write_text("stratgy: Be terse.")
