@@ -12,7 +12,9 @@ from mathchat.attempt import Attempt, Question
 from mathchat.context import Context
 from mathchat.methods.base import conclude
 from mathchat.methods.sandboxed import RunsCode
-from mathchat.tools import AnyTool, open_toolbox, tool_list
+from mathchat.runtime import Runtime
+from mathchat.tools import open_toolbox, tool_list
+from mathchat.tools.clashes import ToolList, check_names
 
 if TYPE_CHECKING:
     from mathchat.agents.conversation import Conversation
@@ -32,12 +34,15 @@ class MathChat(RunsCode):
     """Converse with a proxy that runs the code, until a boxed answer."""
 
     prompt: MathChatPrompt = Field(default_factory=MathChatPrompt.standard)
-    tools: tuple[AnyTool, ...] = Field(default_factory=lambda: tool_list("python"))
+    tools: ToolList = Field(default_factory=lambda: tool_list("python"))
     max_turns: int = Field(default=15, gt=0)
     max_errors: int = Field(default=3, gt=0)
     max_output_chars: int = Field(default=2000, gt=0)
     max_cut_replies: int = Field(default=2, gt=0)
     nudge_repeats: bool = True
+
+    async def check(self, runtime: Runtime) -> None:
+        await check_names(self.tools, runtime)
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
         async with self.converse(question, context) as conversation:

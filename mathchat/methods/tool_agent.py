@@ -11,9 +11,10 @@ from mathchat.methods.base import conclude, open_with
 from mathchat.methods.sandboxed import RunsCode
 from mathchat.models.types import Message, ToolCall
 from mathchat.runtime import Runtime
-from mathchat.tools import AnyTool, ToolboxPrompt, ToolResult, open_toolbox, tool_list
+from mathchat.tools import ToolboxPrompt, ToolResult, open_toolbox, tool_list
 from mathchat.tools.arguments import from_json
-from mathchat.tools.base import ArgumentError, NoModel
+from mathchat.tools.base import ArgumentError
+from mathchat.tools.clashes import ToolList, check_names
 
 
 class ToolAgentPrompt(ToolboxPrompt):
@@ -38,7 +39,7 @@ class ToolAgent(RunsCode):
     """Let the model call tools natively, then explain: the idea, the steps, a boxed result."""
 
     prompt: ToolAgentPrompt = Field(default_factory=ToolAgentPrompt.standard)
-    tools: tuple[AnyTool, ...] = Field(
+    tools: ToolList = Field(
         default_factory=lambda: tool_list("step_decomposer", "formula_lookup", "calculator")
     )
     max_turns: int = Field(default=15, gt=0)
@@ -47,9 +48,7 @@ class ToolAgent(RunsCode):
     max_output_chars: int = Field(default=4000, gt=0)
 
     async def check(self, runtime: Runtime) -> None:
-        """Opening the toolbox refuses two tools of one name."""
-        async with open_toolbox(self.tools, Context(runtime, NoModel())):
-            pass
+        await check_names(self.tools, runtime)
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
         async with open_toolbox(self.tools, context, self.limits, self.prompt) as toolbox:

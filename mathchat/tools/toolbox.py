@@ -41,10 +41,7 @@ class Toolbox:
         self._actions: dict[str, Action] = {}
         for action in actions:
             if self._actions.setdefault(action.schema.name.lower(), action) is not action:
-                raise InputError(
-                    f"Two tools are called '{action.schema.name}'. Remove one from the tool "
-                    "list, or leave it out of an MCP server's with 'only'."
-                )
+                raise InputError(same_name(action.schema.name))
         aliases = {alias: action for action in actions for alias in action.aliases}
         self._by_name = aliases | self._actions
 
@@ -127,6 +124,14 @@ async def open_toolbox(
     """The toolbox of one conversation. Its sandbox is freed when `context` closes."""
     actions = [a for tool in tools for a in await tool.actions(context, limits or Limits())]
     yield Toolbox(actions, context, prompt or _standard_prompt())
+
+
+def same_name(name: str) -> str:
+    """The fault of a tool list that offers `name` twice, and its fix."""
+    return (
+        f"Two tools are called '{name}'. Remove one from the tool list, "
+        "or leave it out of an MCP server's with 'only'."
+    )
 
 
 def _from_call(text: str, _schema: ToolSchema) -> dict[str, Any]:

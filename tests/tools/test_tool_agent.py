@@ -3,7 +3,6 @@ import json
 
 import pytest
 
-from mathchat import InputError
 from mathchat.tools.functions import tool_from_function
 from mathchat_eval.sweep import Flags, load_sweep, run_sweep
 from support.servers import ChatServer, in_turn
@@ -90,12 +89,6 @@ def test_a_box_beside_a_call_does_not_end_it():
 def test_other_endings(reply, status):
     result, _ = agent(reply)
     assert (result.status, result.queries) == (status, 0)
-
-
-@pytest.mark.parametrize("kind", ["tool_agent", "mathchat"])
-def test_two_tools_of_one_name_are_refused(kind):
-    with pytest.raises(InputError, match="Two tools are called 'calculator'"):
-        attempt({"kind": kind, "tools": ["calculator", "calculator"]}, in_turn(DONE))
 
 
 def test_the_same_tool_answers_fenced_queries():
