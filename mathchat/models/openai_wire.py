@@ -9,6 +9,10 @@ from mathchat.models.types import Completion, Message, Reply, Request, ToolCall,
 Json = dict[str, Any]
 CHARS_PER_TOKEN = 4
 # The server gave up on these replies; the model didn't.
+_ONE_REPLY_COUNTED = (
+    "the server counts the tokens of only one of several replies, so the others' are estimated. "
+    "For exact counts, set 'supports_n: false'."
+)
 _ABANDONED = ("error", "abort", "insufficient_system_resource")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -56,11 +60,22 @@ def read_completion(data: Json, request: Request) -> Completion:
         raise TransientError("its response has no finished choices.")
     filtered = any(choice.get("finish_reason") == "content_filter" for choice in choices)
     notes = ("the server's content filter cut some replies short.",) if filtered else ()
-    if counts:
+    written = [_length(reply.message()) + len(reply.reasoning or "") for reply in replies]
+    if counts is None:
+        counts = _tokens_in(sum(map(_length, request.messages))), _tokens_in(sum(written))
+    elif len(replies) > 1 and _counts_one_reply(data, counts[1]):
+        rate = counts[1] / written[0] if written[0] else 1 / CHARS_PER_TOKEN
+        counts = counts[0], counts[1] + round(rate * sum(written[1:]))
+        notes += (_ONE_REPLY_COUNTED,)
+    else:
         return Completion(replies, *counts, notes=notes)
-    read = sum(_length(message) for message in request.messages)
-    written = sum(_length(reply.message()) + len(reply.reasoning or "") for reply in replies)
-    return Completion(replies, _tokens_in(read), _tokens_in(written), estimated=True, notes=notes)
+    return Completion(replies, *counts, estimated=True, notes=notes)
+
+
+def _counts_one_reply(data: Json, completion_tokens: int) -> bool:
+    """llama.cpp, which adds `timings`, gives several choices with the usage of the first."""
+    timings = data.get("timings")
+    return isinstance(timings, dict) and timings.get("predicted_n") == completion_tokens
 
 
 def _reply(choice: Json, stop: tuple[str, ...]) -> Reply:

@@ -224,6 +224,18 @@ def test_missing_usage_is_estimated_and_marked(usage):
     assert (used.prompt_tokens, used.completion_tokens, used.estimated_calls) == (5, 2, 1)
 
 
+@pytest.mark.parametrize(("reported", "expected"), [(4, (16, 1)), (17, (17, 0))])
+def test_usage_that_counts_only_the_first_reply_is_made_up_to_all(reported, expected):
+    body = {
+        "choices": [choice("a" * 10), choice("b" * 30)],
+        "usage": {"prompt_tokens": 7, "completion_tokens": reported},
+        "timings": {"predicted_n": 4},
+    }
+    with ChatServer(lambda _: Raw(200, body)) as server:
+        used = ask(server.model(), n=2)[1].usage
+    assert (used.completion_tokens, used.estimated_calls) == expected
+
+
 @pytest.mark.parametrize(
     ("message", "text", "reasoning"),
     [
