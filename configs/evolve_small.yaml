@@ -1,5 +1,5 @@
-# Self-evolution on a CPU, in about 20 minutes of one core: mathchat evolve evolve_small
-# docs/training.md has what it measured.
+# Self-evolution on a CPU, in about 20 minutes of one core. Start it with
+# `mathchat evolve evolve_small`. docs/training.md has what it measured.
 train: {generated: 64}
 test: {generated: 64}
 policy: HuggingFaceTB/SmolLM2-135M-Instruct

@@ -21,7 +21,7 @@ class Runtime:
         self.concurrency = concurrency
         self.sandbox = sandbox or Sandbox()
         self._opened: dict[Hashable, asyncio.Future[Any]] = {}
-        self._keepers: list[asyncio.Task[None]] = []
+        self._keepers: dict[Hashable, asyncio.Task[None]] = {}
         self._throttles: dict[str, Throttle] = {}
         self._closing = asyncio.Event()
 
@@ -34,10 +34,10 @@ class Runtime:
     async def close(self) -> None:
         """Close every resource."""
         self._closing.set()
-        for keeper, opened in zip(self._keepers, self._opened.values(), strict=True):
+        for key, opened in self._opened.items():
             if not opened.done():
-                keeper.cancel()
-        await asyncio.gather(*self._keepers, return_exceptions=True)
+                self._keepers[key].cancel()
+        await asyncio.gather(*self._keepers.values(), return_exceptions=True)
         await self.sandbox.close()
 
     async def check(self, *options: Options) -> None:
@@ -49,10 +49,10 @@ class Runtime:
     async def shared(
         self, key: Hashable, open_it: Callable[[], AbstractAsyncContextManager[_T]]
     ) -> _T:
-        """The one resource for `key`, opened by whoever asks first."""
+        """The one resource for `key`, opened by whoever asks first, or next after a failure."""
         if key not in self._opened:
             self._opened[key] = asyncio.get_running_loop().create_future()
-            self._keepers.append(asyncio.create_task(self._keep(self._opened[key], open_it)))
+            self._keepers[key] = asyncio.create_task(self._keep(key, open_it))
         return cast(_T, await asyncio.shield(self._opened[key]))
 
     async def endpoint(self, spec: ModelSpec) -> Endpoint:
@@ -70,15 +70,17 @@ class Runtime:
         return await self.shared(("model", settings), connect)
 
     async def _keep(
-        self, opened: asyncio.Future[_T], open_it: Callable[[], AbstractAsyncContextManager[_T]]
+        self, key: Hashable, open_it: Callable[[], AbstractAsyncContextManager[_T]]
     ) -> None:
         # Each resource has a task of its own, as some must be left by the task that entered them.
+        opened = self._opened[key]
         try:
             async with open_it() as resource:
                 opened.set_result(resource)
                 await self._closing.wait()
         except Exception as error:
             if not opened.done():
+                del self._opened[key]
                 opened.set_exception(error)
 
 

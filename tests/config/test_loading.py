@@ -170,3 +170,8 @@ def test_latex_braces_survive_in_a_prompt(load):
     prompt = r"prompt: {strategy: '\frac{a}{b^{2}} {#1} \boxed{{{ subject }}}'}"
     method = load(GOOD.replace("max_turns: 4", prompt)).methods[1]
     assert method.prompt.render("strategy", subject="S") == r"\frac{a}{b^{2}} {#1} \boxed{S}"
+
+
+def test_a_training_recipe_is_sent_to_its_own_command():
+    with pytest.raises(InputError, match="mathchat evolve evolve_small"):
+        load_sweep("evolve_small")

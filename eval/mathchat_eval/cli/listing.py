@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,7 +70,7 @@ def _files(folder: str) -> dict[str, str]:
 
     described = {}
     for path in sorted(bundled(folder).glob("*.yaml")):
-        lines = takewhile(lambda line: line.startswith("#"), path.read_text("utf-8").split("\n"))
+        lines = takewhile(re.compile(r"# \S").match, path.read_text("utf-8").split("\n"))
         described[path.stem] = " ".join(line.lstrip("# ") for line in lines).partition(". ")[0]
     return {name: text.rstrip(".") + "." for name, text in described.items()}
 

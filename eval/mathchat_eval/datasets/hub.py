@@ -19,8 +19,8 @@ PROBE_SECONDS = 5
 REQUEST_SECONDS = 10
 
 _LOCAL_COPY = (
-    "To use a local copy, name its file or folder: '--dataset path/to/test.jsonl', "
-    "or 'source: path/to/folder' under 'dataset' in the config."
+    "To use a local copy, name its file or folder: 'source: path/to/folder' in the config, "
+    "or '--dataset path/to/test.jsonl' after 'mathchat run'."
 )
 
 

@@ -130,7 +130,7 @@ def _notes(study: Study) -> Iterator[Caveat]:
         for note in run.manifest.data.notes:
             yield Caveat(f"Data{where}", without_paths(note), serious=False)
         for note in run.manifest.notes:
-            yield Caveat(f"Run{where}", without_paths(note), serious=False)
+            yield Caveat(f"Note{where}", without_paths(note), serious=False)
     if estimated := int(study.scored.estimated_calls.sum()):
         text = f"The server gave no count for {words.count(estimated, 'call')}"
         yield Caveat("Estimated tokens", f"{text}, so those costs are estimates.", serious=False)

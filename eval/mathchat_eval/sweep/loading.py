@@ -27,6 +27,8 @@ class Flags:
 def load_sweep(config: str, flags: Flags | None = None) -> Sweep:
     """The sweep in a file or a bundled config."""
     data, source = read_config(config, flags or Flags())
+    if "policy" in data and "methods" not in data:
+        raise InputError(f"{source} is a recipe for training. Run: mathchat evolve {config}")
     return validate(Sweep, data, source)
 
 
