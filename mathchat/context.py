@@ -166,7 +166,9 @@ class Context:
         async def keep(completion: Completion) -> None:
             result = _codec(Completion).dump_json(completion).decode()
             usage = model.usage_of(completion)
-            await self.journal.keep(Entry(slot, result, model.title, usage, completion.notes), model)
+            await self.journal.keep(
+                Entry(slot, result, model.title, usage, completion.notes), model
+            )
 
         endpoint = await self.runtime.endpoint(model)
         return await endpoint.call(self._capped(request), lambda: self.journal.permit(model), keep)

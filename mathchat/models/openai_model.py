@@ -18,7 +18,7 @@ _LENGTH_FIELDS = ("max_tokens", "max_completion_tokens")
 
 
 class OpenAIModel:
-    """One connection pool to a server. Responses are read here, since the SDK's types are strict."""
+    """A connection pool to a server. Responses are read here, as the SDK's types are strict."""
 
     def __init__(self, spec: OpenAISpec) -> None:
         self._spec = spec

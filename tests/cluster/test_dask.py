@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+
+from mathchat.errors import InputError
 from support.commands import doubler, mathchat, start, wait_until, write_config
 from support.servers import ChatServer, failure
 from support.sweeps import exported, sweep
-
-from mathchat.errors import InputError
 
 distributed = pytest.importorskip("distributed")
 DASK = str(Path(sys.executable).with_name("dask"))

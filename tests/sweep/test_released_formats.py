@@ -9,13 +9,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.commands import doubler
-from support.servers import ChatServer
-from support.sweeps import exported, sweep
 
 from mathchat_eval.report import write_report
 from mathchat_eval.store import open_run
 from mathchat_eval.store.database import FORMAT_VERSION
+from support.commands import doubler
+from support.servers import ChatServer
+from support.sweeps import exported, sweep
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
