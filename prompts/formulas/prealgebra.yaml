@@ -11,6 +11,16 @@
     - 百分数：求一个数的百分之几
     - 一部分占总数的百分之几
     - 出勤率、合格率、税款与折扣
+  examples:
+    - What is 35% of 260?
+    - 18 of 45 pupils walk to school. What percentage is that?
+    - 24 is 15% of what number?
+    - 全校800人，45%是女生，女生有多少人？
+    - 50道题做对42道，正确率是多少？
+    - A $480 laptop is taxed at 8%. How much is the tax?
+    - A seller earns 4% commission on $9000. How much is that?
+    - 一本书300页，已经看了40%，看了多少页？
+    - An agent keeps 6% of a $250,000 sale. What does she get?
 - name: Percent change
   topic: Prealgebra
   formula: 'r = \frac{b - a}{a} \cdot 100'
@@ -23,6 +33,15 @@
     - 增长率：增加或减少了百分之几
     - 比原来涨了或降了百分之多少
     - 今年比去年增产或减少百分之几，利润率
+  examples:
+    - Rent went from $900 to $1035. By what percent did it rise?
+    - A share fell from 50 to 41. What was the relative drop?
+    - 体重从75千克降到69千克，下降的幅度是百分之几？
+    - 票价由40元调到46元，涨幅是多少？
+    - A trader buys at $40 and sells at $52. What is the gain relative to the cost?
+    - The town shrank from 8000 people to 7400. What share did it lose?
+    - 销量从250台变成320台，提高了几成？
+    - Attendance grew from 1200 to 1500. Express the gain relative to the start.
 - name: Successive percent changes
   topic: Prealgebra
   formula: 'b = a \left(1 + \frac{p}{100}\right)\left(1 + \frac{q}{100}\right)'
@@ -35,6 +54,14 @@
     - 连续涨价、降价或打折后的价格
     - 先提价百分之几再打折，现价是多少
     - 先涨后降，折上折
+  examples:
+    - A stock gains 30% and then loses 30%. Where does it end up overall?
+    - Is 25% off followed by 15% off the same as 40% off?
+    - 商品先打八折，再打九折，相当于打几折？
+    - 先涨价10%再降价10%，比原价高还是低？
+    - Wages rise 5% this year and 8% next year. What is the total rise?
+    - 连续两次降价20%，一共降了多少？
+    - 工资先加了20%，后来又减了15%，现在是原来的多少？
 - name: Proportion
   topic: Prealgebra
   formula: a d = b c
@@ -48,6 +75,16 @@
     - 比例：内项之积等于外项之积，比例尺
     - 照这样计算，按同样的比例需要多少
     - 图上距离与实际距离，解比例
+  examples:
+    - If 6 apples cost $4.50, what do 14 cost?
+    - A recipe for 4 uses 300 g of flour. How much is needed for 10?
+    - Solve x/15 = 8/20.
+    - 3千克大米18元，买7千克要多少钱？
+    - 地图上1厘米代表5千米，8厘米代表多远？
+    - A printer does 45 pages in 3 minutes. How many in 11 minutes at that rate?
+    - If 5 euros buy 6 dollars, what do 80 euros buy?
+    - 4人份的菜要放6克盐，10人份要放多少？
+    - A car uses 9 litres for 120 km. How much for 400 km?
 - name: Sharing in a ratio
   topic: Prealgebra
   formula: 's = \frac{a}{a + b} T'
@@ -60,6 +97,14 @@
     - 按比例分配
     - 把总量按几比几分开，每份各是多少
     - 按比分红，按配比求各种原料的用量
+  examples:
+    - Split $540 among three people as 2:3:4.
+    - A triangle's angles are in the ratio 1:3:5. Find the largest.
+    - 甲、乙按 4∶7 分330元奖金，各得多少？
+    - A drink is 1 part syrup to 6 parts water. How much syrup is in 2.8 litres?
+    - Two partners put in $3000 and $5000. How should they split $2400 of profit?
+    - 水泥、沙、石子按2∶3∶5配成40吨，各要几吨？
+    - Paint is 2 parts blue to 5 parts white. How much blue is in 21 litres?
 - name: Adding fractions
   topic: Prealgebra
   formula: '\frac{a}{b} + \frac{c}{d} = \frac{ad + bc}{bd}'
@@ -70,6 +115,12 @@
     - 异分母分数相加，通分
     - 分母不同的分数怎样加减
     - 几分之几加几分之几
+  examples:
+    - Compute 3/8 + 5/12.
+    - I ate 1/4 of a cake and you ate 2/5. How much is gone?
+    - 计算 5/6 - 2/9
+    - 上午修了全长的1/3，下午修了2/7，一共修了几分之几？
+    - What is $\frac{2}{3} + \frac{1}{7} - \frac{1}{2}$?
 - name: Dividing fractions
   topic: Prealgebra
   formula: '\frac{a}{b} \div \frac{c}{d} = \frac{ad}{bc}'
@@ -80,6 +131,14 @@
     - 分数除法：乘以倒数
     - 一个分数除以另一个分数
     - 除以几分之几
+  examples:
+    - Compute 5/6 ÷ 2/9.
+    - How many 2/3-cup servings are in 8 cups?
+    - 计算 7/10 ÷ 3/5
+    - 6升果汁每瓶装3/4升，能装几瓶？
+    - Evaluate $\frac{3/4}{9/10}$.
+    - Each bow takes 2/5 of a yard. How many can be made from 6 yards?
+    - A ribbon 9/2 m long is cut into bits of 3/8 m. How many bits?
 - name: Repeating decimal
   topic: Prealgebra
   formula: 'x = \frac{b}{10^k - 1}'
@@ -91,127 +150,10 @@
     - 循环小数化分数
     - 无限循环的小数怎样写成分数
     - 带循环节的小数表示为两个整数之比
-- name: Arithmetic mean
-  topic: Prealgebra
-  formula: 'm = \frac{S}{n}'
-  where: S is the total of n values
-  description: The average of some numbers is their total shared out equally.
-  also:
-    - the score needed on the next test to reach an average
-    - Find the mean of a list of scores or marks
-    - A number is added to or removed from a list. What is the new average?
-    - 平均数，平均分
-    - 几次考试的平均成绩是多少
-    - 求一组数的平均值，平均身高
-- name: Weighted mean
-  topic: Prealgebra
-  formula: 'm = \frac{w_1 x_1 + w_2 x_2}{w_1 + w_2}'
-  where: the values x have the weights w
-  description: The combined average of groups of different sizes or importance.
-  also:
-    - overall average of two classes
-    - A final grade in which exams and homework count differently
-    - a grade point average by credits
-    - 加权平均数
-    - 各部分所占权重不同时的总平均
-    - 按比例计算总评成绩，两个班合起来的平均分
-- name: Median
-  topic: Prealgebra
-  formula: 'p = \frac{n + 1}{2}'
-  where: p is its place among n sorted values; at a half, average the two neighbours
-  description: The middle value of a data set that has been put in order.
-  also:
-    - Which number lies in the centre of the sorted list?
-    - 中位数
-    - 把数据从小到大排列，最中间的数
-- name: Distance, speed and time
-  topic: Prealgebra
-  formula: d = v t
-  where: constant speed v for the time t
-  description: Relates how far something travels to how fast it goes and for how long.
-  also:
-    - how long a car or train takes for a journey
-    - Driving at so many miles per hour, how far do you get?
-    - How fast did the runner, plane or cyclist go?
-    - 路程、速度与时间，行程问题
-    - 每小时行多少千米，几小时到达
-    - 求速度或所用的时间
-- name: Average speed of a round trip
-  topic: Prealgebra
-  formula: 'v = \frac{2ab}{a + b}'
-  where: equal distances at the speeds a and b
-  description: Going out and coming back at different speeds averages to their harmonic mean.
-  also:
-    - A trip there is slow and the return is fast. What is the speed over the whole trip?
-    - cycling uphill and back downhill over the same route
-    - 往返的平均速度
-    - 上山和下山速度不同，全程平均速度
-    - 去时和返回时速度不同
-- name: Relative speed
-  topic: Prealgebra
-  formula: 't = \frac{d}{u + v}'
-  where: they start d apart and approach at u and v; for a chase, subtract the speeds
-  description: The time until two travellers meet, or one catches up with the other.
-  also:
-    - two trains moving toward each other
-    - Two people set out from different towns. When do they meet, or when does one overtake?
-    - A faster runner chases a slower one who has a head start
-    - cars leaving in opposite directions, or a boat with and against the current
-    - 相遇问题与追及问题
-    - 两车相向而行几小时相遇，多久追上
-    - 两人从两地同时出发，迎面走来
-    - 环形跑道上快的追慢的，顺流与逆流
-- name: Combined work rate
-  topic: Prealgebra
-  formula: '\frac{1}{t} = \frac{1}{a} + \frac{1}{b}'
-  where: a and b are the times alone, and t the time together
-  description: When people or machines do a job together, their rates add.
-  also:
-    - two pipes filling a tank, or two workers sharing a task
-    - Each can finish the job alone in some hours. How long working together?
-    - A tap fills a bath while a drain empties it
-    - Two painters, printers or pumps work at the same time
-    - 工程问题：合作完成需要多久
-    - 两人单独完成各需若干天，一起做需要几天
-    - 几个水管同时注水，多久注满水池
-    - 甲乙两队合修一条路
-- name: Mixture
-  topic: Prealgebra
-  formula: 'c = \frac{c_1 V_1 + c_2 V_2}{V_1 + V_2}'
-  where: the amounts V have the concentrations c
-  description: The concentration that results from mixing two solutions.
-  also:
-    - blending acid, salt water or alloys of different strength
-    - How much water must be added to dilute a solution?
-    - How many litres of a strong solution go into a weak one to reach a given percent?
-    - 溶液混合后的浓度
-    - 盐水、糖水或酒精混合、稀释
-    - 加水或加盐后含盐率是多少
-- name: Simple interest
-  topic: Prealgebra
-  formula: A = P(1 + r t)
-  where: principal P at the yearly rate r for t years
-  description: Interest that is paid only on the original sum, and never compounded.
-  also:
-    - How much interest does a loan cost at a flat yearly rate?
-    - principal times rate times time
-    - 单利
-    - 本金乘利率乘时间得到利息
-    - 定期存款到期可得多少利息，利息不再生息
-- name: Clock hands
-  topic: Prealgebra
-  formula: '\theta = \lvert 30h - 5.5m \rvert'
-  where: in degrees, at h hours and m minutes; past 180, subtract from 360
-  description: The angle between the hour hand and the minute hand of a clock.
-  also:
-    - How many degrees apart are the hands of a watch at a given time?
-    - 时针与分针的夹角
-    - 钟表上几点几分两针成多少度
-- name: Temperature scales
-  topic: Prealgebra
-  formula: 'F = \frac{9}{5} C + 32'
-  description: Converts a temperature between Celsius and Fahrenheit.
-  also:
-    - What is the thermometer reading in degrees Fahrenheit?
-    - 摄氏度与华氏度换算
-    - 温度单位转换
+  examples:
+    - Write 0.4\overline{18} as a fraction.
+    - Which fraction equals 1.636363...?
+    - 把 0.135135135… 写成分数
+    - Convert $2.\overline{3}$ to a ratio of whole numbers.
+    - 小数点后的数字不断重复，它等于几分之几？
+    - Express $0.\overline{57}$ as $a/b$.

@@ -68,6 +68,30 @@ def test_keywords_find_formulas_and_say_so():
         assert wanted in names(result) and "Searched by keywords" in result.output
 
 
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("the law of cosines formula", "Law of cosines"),
+        ("余弦定理", "Law of cosines"),
+        ("area of a circle", "Circle"),
+        (r"$0.\overline{81}$. Express your answer as a sum of cubes.", "Repeating decimal"),
+    ],
+)
+def test_a_name_or_a_sign_puts_its_formula_first(query, wanted):
+    assert names(use(BY_KEYWORDS, query)[0])[0] == wanted
+
+
+def test_examples_are_matched_by_words_and_by_shape_and_never_shown(library):
+    library.write_text(
+        "- {name: Sum, formula: s, description: Adds., examples: Simplify 4/a + 5/b.}\n"
+        "- {name: Power, formula: p, description: Raises., examples: [Simplify (2x)^3., A kettle]}"
+    )
+    tool = BY_KEYWORDS | {"library": str(library), "bundled": False, "k": 1}
+    results = use(tool, "Simplify 1/m - 7/n", "Simplify (9t)³", "kettles")
+    assert [names(result) for result in results] == [["Sum"], ["Power"], ["Power"]]
+    assert "kettle" not in results[2].output
+
+
 def test_a_topic_is_listed_and_nonsense_finds_nothing():
     topic, *nothing = use(BY_KEYWORDS, "number_theory", "zzzz", "", "1 + 1")
     assert "Wilson's theorem" in topic.output and "Heron" not in topic.output
@@ -117,13 +141,13 @@ def test_the_index_is_cached_until_it_is_stale(library, own_cache):
         return sum(len(request["input"]) for request in server.requests)
 
     with ChatServer(embed) as server:
-        assert [texts_embedded(), texts_embedded()] == [4, 1]
+        assert [texts_embedded(), texts_embedded()] == [7, 1]
         next(own_cache.rglob("*.npy")).write_bytes(b"torn")
-        assert [texts_embedded(), texts_embedded()] == [4, 1]
+        assert [texts_embedded(), texts_embedded()] == [7, 1]
         server.respond = lambda request: embed({"input": [t[::-1] for t in request["input"]]})
-        assert texts_embedded() == 4
+        assert texts_embedded() == 7
         library.write_text(LIBRARY.replace("a ball", "a globe"))
-        assert texts_embedded() == 4
+        assert texts_embedded() == 7
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,25 @@
 """Ranks a library's formulas against a question."""
 
+import re
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 
 from mathchat.tools.formulas.embedders import Embedder, Vectors
-from mathchat.tools.formulas.keywords import Keywords
+from mathchat.tools.formulas.keywords import Keywords, Phrases, terms
 from mathchat.tools.formulas.library import Formula
 from mathchat.tools.formulas.vector_cache import vectors_of
-from mathchat.tools.formulas.wording import signs_in, without_markup
+from mathchat.tools.formulas.wording import in_words, shapes_in
 
 # Small models blur terms such as "median" and "mean", so a share of the keyword score is added.
 _KEYWORD_WEIGHT = 0.4
+# They read notation poorly too, so its shapes are matched with those of the examples.
+_SHAPE_WEIGHT = 0.18
+# A short query names a concept, which many formulas may mention and only one is called by.
+_PHRASE_WEIGHT = 4
+_BETWEEN_PHRASES = re.compile("[\uff1a\uff1b\uff0c\u3001]")  # Chinese colons and commas.
 
 
 @dataclass(frozen=True)
@@ -21,25 +28,35 @@ class Index:
 
     formulas: list[Formula]
     keywords: Keywords
+    phrases: Phrases
+    shapes: Keywords
     embedder: Embedder | None
     vectors: Vectors
     """A row for each wording of each formula, in order."""
+    starts: list[int]
+    """Each formula's first row."""
 
     @classmethod
     async def build(cls, formulas: list[Formula], embedder: Embedder | None) -> Self:
-        """Index the formulas' words. Their notation is left out, as it dilutes the match."""
-        keywords = Keywords([" ; ".join(_wordings(formula)) for formula in formulas])
-        texts = [text for formula in formulas for text in _wordings(formula)]
+        """Index the formulas' words and examples. Their statements would dilute the match."""
+        wordings = [_wordings(formula) for formula in formulas]
+        keywords = Keywords([terms(" ; ".join(own)) for own in wordings])
+        phrases = Phrases([_phrases(formula) for formula in formulas], keywords)
+        shapes = Keywords([[s for text in f.examples for s in shapes_in(text)] for f in formulas])
+        texts = [text for own in wordings for text in own]
         vectors = await vectors_of(texts, embedder) if embedder else np.empty(0, np.float32)
-        return cls(formulas, keywords, embedder, vectors)
+        starts = [0, *accumulate(map(len, wordings[:-1]))]
+        return cls(formulas, keywords, phrases, shapes, embedder, vectors, starts)
 
     async def search(self, question: str, k: int) -> list[Formula]:
         """The best `k` formulas. One that is asked for by its name comes first."""
-        query = " ".join([without_markup(question), *signs_in(question)]).strip()
-        scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(query))
+        query = in_words(question)
+        scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(terms(query)))
         name = question.strip().casefold()
         scores[[formula.name.casefold() == name for formula in self.formulas]] = np.inf
         candidates = scores > 0
+        scores += _PHRASE_WEIGHT * np.array(self.phrases.scores(terms(query)))
+        scores += _SHAPE_WEIGHT * np.array(self.shapes.scores(shapes_in(question)))
         if self.embedder and query:
             scores += await self._closeness(query, self.embedder)
             candidates[:] = True
@@ -52,13 +69,18 @@ class Index:
         It is in standard deviations, since each model has its own range of cosines.
         """
         (vector,) = await embedder.embed([query])
-        starts = np.cumsum([0, *(len(_wordings(formula)) for formula in self.formulas[:-1])])
-        nearest = np.maximum.reduceat(self.vectors @ vector, starts)
-        centres = np.add.reduceat(self.vectors, starts)
+        nearest = np.maximum.reduceat(self.vectors @ vector, self.starts)
+        centres = np.add.reduceat(self.vectors, self.starts)
         central = centres @ vector / np.linalg.norm(centres, axis=1).clip(1e-12)
         closeness: Vectors = (nearest + central) / max((nearest + central).std(), 1e-6)
         return closeness
 
 
 def _wordings(formula: Formula) -> list[str]:
-    return [f"{formula.name}. {formula.description}", *formula.also]
+    examples = filter(None, map(in_words, formula.examples))
+    return [f"{formula.name}. {formula.description}", formula.name, *formula.also, *examples]
+
+
+def _phrases(formula: Formula) -> list[str]:
+    others = (phrase for line in formula.also for phrase in _BETWEEN_PHRASES.split(line))
+    return [formula.name, formula.description, *others]

@@ -26,8 +26,10 @@ class Formula(Options):
     """What the letters stand for, and when the statements hold."""
     also: tuple[str, ...] = ()
     """Other names and uses, in any language. They are searched, but never shown."""
+    examples: tuple[str, ...] = ()
+    """Problems that need it, with no answers. They too are searched, but never shown."""
 
-    @field_validator("formula", "also", mode="before")
+    @field_validator("formula", "also", "examples", mode="before")
     @classmethod
     def _one_as_list(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value

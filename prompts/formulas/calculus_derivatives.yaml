@@ -7,6 +7,13 @@
     - Use a limit to find the slope of a function at a point
     - 导数的定义，瞬时变化率
     - 用极限求函数在一点的导数
+  examples:
+    - Find the limit of (f(3 + h) - f(3))/h as h goes to 0.
+    - How fast is a quantity changing at one exact instant?
+    - 求 Δx 趋于0时 (f(x + Δx) - f(x))/Δx 的极限
+    - 怎样由平均速度得到某一瞬间的速度？
+    - What does the slope of a secant become as its two points merge?
+    - 割线的两个点无限靠近时，斜率变成什么？
 - name: Power rule
   topic: Calculus
   formula: '\frac{d}{dx} x^n = n x^{n - 1}'
@@ -17,6 +24,14 @@
     - 幂函数求导
     - 多项式的导数怎么求
     - x的n次方的导数
+  examples:
+    - Differentiate 4x^6 - 3x^2 + 9.
+    - If f(x) = 2x^5, what is f'(x)?
+    - 求 y = 3x⁴ + x² 的导数
+    - A body's position is $s = 2t^3 + t$. How fast is it moving at time t?
+    - What is $\frac{d}{dx} x^{12}$?
+    - 位移 s = 5t² + t³，求速度
+    - A particle is at s = t^4 - 2t after t seconds. Find its velocity function.
 - name: Product rule
   topic: Calculus
   formula: '\frac{d}{dx} (f(x) g(x)) = f''(x) g(x) + f(x) g''(x)'
@@ -25,6 +40,14 @@
     - Find the derivative of one expression times another
     - 乘积的求导法则
     - 两个函数相乘怎样求导
+  examples:
+    - Differentiate x^3 cos x.
+    - Find f'(x) for f(x) = (2x + 1)e^x.
+    - 求 y = x² · ln x 的导数
+    - Price and quantity both change with time. How fast does revenue, one times the other, change?
+    - What is (fg)' in terms of f' and g'?
+    - 已知 f、g 和它们的导数，求 f(x)g(x) 的变化率
+    - u and v both depend on x. How does uv change?
 - name: Quotient rule
   topic: Calculus
   formula: '\frac{d}{dx} \frac{f(x)}{g(x)} = \frac{f''(x) g(x) - f(x) g''(x)}{g(x)^2}'
@@ -35,6 +58,12 @@
     - 商的求导法则
     - 分式函数怎样求导
     - 两个函数相除的导数
+  examples:
+    - Find dy/dx for y = (3x - 2)/(x^2 + 4).
+    - Differentiate e^x / x.
+    - 求 y = cos x / (x + 1) 的导数
+    - What is (f/g)' in terms of f' and g'?
+    - 分子分母都含x的式子，变化率怎么算？
 - name: Chain rule
   topic: Calculus
   formula: '\frac{d}{dx} f(g(x)) = f''(g(x)) g''(x)'
@@ -46,6 +75,15 @@
     - 复合函数求导，链式法则
     - 函数里面套着函数怎样求导
     - 外层函数与内层函数的导数相乘
+  examples:
+    - Differentiate (5x^2 - 2)^8.
+    - Find dy/dx for y = e^(cos 3x).
+    - 求 y = √(4x³ + 1) 的导数
+    - y随u变化，u又随x变化，求y对x的变化率
+    - A ripple's radius grows at 2 cm a second. How quickly is its area increasing?
+    - What is the rate of change of f(g(x))?
+    - 求 f(g(x)) 对x的导数
+    - A balloon's volume depends on its radius, which depends on time. How fast does the volume grow?
 - name: Derivatives of trigonometric functions
   topic: Calculus
   formula:
@@ -58,6 +96,12 @@
     - What is the derivative of sin, cos or tan?
     - 三角函数的导数
     - 正弦、余弦、正切求导
+  examples:
+    - Differentiate 3 tan x - cos x.
+    - What is the slope of y = arctan x at x = 2?
+    - 求 y = 2sin x + cos x 的导数
+    - How steep is the sine wave at a given point?
+    - 正弦曲线在各点的变化率是多少？
 - name: Derivatives of exponentials and logarithms
   topic: Calculus
   formula:
@@ -69,6 +113,12 @@
     - What is the derivative of e to the x, or of ln x?
     - 指数函数与对数函数的导数
     - e 的 x 次方和 ln x 求导
+  examples:
+    - Differentiate 5^x + ln x.
+    - How fast does y = e^x change at x = 1?
+    - 求 y = 3^x 的导数
+    - Which function is its own rate of change?
+    - 哪个函数的变化率等于它自己？
 - name: Tangent line
   topic: Calculus
   formula: y = f(a) + f'(a)(x - a)
@@ -79,6 +129,13 @@
     - 曲线的切线方程
     - 求函数图像在某点处的切线
     - 切线的斜率，导数的几何意义
+  examples:
+    - Which straight line just touches y = x^2 + 3x at (1, 4)?
+    - Estimate sqrt(25.3) with a linear approximation.
+    - 求与曲线 y = ln x 在点(1,0)处相切的直线
+    - Which straight line best matches a curve very near one point?
+    - 放大曲线上一点附近，看到的那条直线怎么求？
+    - 曲线 y = e^x 在 x = 0 处贴着它的那条直线是什么？
 - name: Critical points
   topic: Calculus
   formula: f'(c) = 0
@@ -91,6 +148,16 @@
     - 用导数求函数的极值
     - 函数在哪里取得极大值或极小值
     - 单调区间、驻点与最值
+    - maxima and minima
+  examples:
+    - Where does f(x) = 2x^3 - 9x^2 + 12x turn from rising to falling?
+    - Squares are cut from a sheet's corners to fold an open box. Which cut maximises the volume?
+    - 求 f(x) = x⁴ - 8x² 的极值
+    - 怎样判断函数在哪段递增、哪段递减？
+    - At which x does the graph of $x^3 - 6x^2 + 4$ level off?
+    - Cost is C(x) = x^3 - 15x^2 + 80x. Use calculus to find the best production level.
+    - 函数图像的山峰和山谷在什么位置？
+    - Find the hilltops and dips of y = x^3 - 12x + 5.
 - name: Mean value theorem
   topic: Calculus
   formula: 'f''(c) = \frac{f(b) - f(a)}{b - a}'
@@ -102,6 +169,12 @@
     - 拉格朗日中值定理
     - 罗尔定理，存在一点的导数等于平均变化率
     - 某一时刻的速度恰好等于平均速度
+  examples:
+    - Find c in (1, 4) with f'(c) = (f(4) - f(1))/3.
+    - A driver covers 150 km in an hour. Prove that the speedometer showed 150 at some time.
+    - 证明存在 ξ 使 f(b) - f(a) = f'(ξ)(b - a)
+    - Must a smooth curve somewhere be exactly as steep as the chord between its ends?
+    - 曲线上是否总有一点的切线与两端连线平行？
 - name: L'Hôpital's rule
   topic: Calculus
   formula: '\lim_{x \to a} \frac{f(x)}{g(x)} = \lim_{x \to a} \frac{f''(x)}{g''(x)}'
@@ -113,6 +186,14 @@
     - 洛必达法则：未定式的极限
     - 分子分母同时趋于零或无穷
     - 零比零型或无穷比无穷型的极限
+  examples:
+    - Find the limit of (e^x - 1 - x)/x^2 as x → 0.
+    - Substituting into a limit gives 0/0. What now?
+    - 求 x → ∞ 时 ln x / x 的极限
+    - 代入后上下都是0，极限怎么算？
+    - Evaluate $\lim_{x \to 2} \frac{x^5 - 32}{x^3 - 8}$.
+    - Top and bottom both blow up. What does their ratio tend to?
+    - $\lim_{x\to 1} \frac{x^9-1}{x^4-1}$
 - name: Standard limits
   topic: Calculus
   formula:
@@ -126,122 +207,10 @@
     - 两个重要极限
     - sin x 除以 x 的极限，自然常数 e 的定义
     - 等价无穷小
-- name: Fundamental theorem of calculus
-  topic: Calculus
-  formula: '\int_a^b f''(x) \, dx = f(b) - f(a)'
-  description: Evaluates a definite integral, the area under a curve, from an antiderivative.
-  also:
-    - Integrate a function between two limits
-    - How are integration and differentiation related?
-    - the derivative of an integral with a variable upper bound
-    - 牛顿-莱布尼茨公式：计算定积分
-    - 由原函数求曲线下方的面积
-    - 微积分基本定理：积分与导数互为逆运算
-    - 变上限积分求导
-- name: Basic antiderivatives
-  topic: Calculus
-  formula:
-    - '\int x^n \, dx = \frac{x^{n + 1}}{n + 1} + C'
-    - '\int \frac{1}{x} \, dx = \ln x + C'
-    - '\int e^x \, dx = e^x + C'
-    - '\int \cos x \, dx = \sin x + C'
-  where: n is not -1; x > 0 for the logarithm
-  description: The indefinite integrals of powers, the reciprocal, the exponential and cosine.
-  also:
-    - Which function has a given power or polynomial as its derivative?
-    - Integrate a polynomial, one over x, or e to the x
-    - 基本积分公式，不定积分，原函数
-    - 求幂函数的积分
-    - 常见函数的积分表
-- name: Integration by parts
-  topic: Calculus
-  formula: '\int f(x) g''(x) \, dx = f(x) g(x) - \int f''(x) g(x) \, dx'
-  description: Integrates a product, such as a polynomial times an exponential or a logarithm.
-  also:
-    - Find the integral or antiderivative of x times sin x, ln x or an exponential
-    - the counterpart of the product rule for integrals
-    - 分部积分法
-    - 两个函数乘积的不定积分
-    - 多项式乘指数、对数或三角函数的积分
-- name: Integration by substitution
-  topic: Calculus
-  formula: '\int f''(g(x)) g''(x) \, dx = f(g(x)) + C'
-  description: Integrates by a change of variable, when an inner function's derivative is a factor.
-  also:
-    - Use u-substitution to undo the chain rule in an integral
-    - 换元积分法
-    - 凑微分，变量代换求积分
-- name: Area between curves
-  topic: Calculus
-  formula: 'K = \int_a^b (f(x) - g(x)) \, dx'
-  where: f is above g
-  description: The area of the region enclosed by two graphs.
-  also:
-    - How large is the region bounded by a parabola and a line?
-    - the area trapped above one graph and below another
-    - 两条曲线围成的面积
-    - 抛物线与直线之间区域的大小
-    - 用定积分求所围图形的面积
-- name: Volume of revolution
-  topic: Calculus
-  formula: 'V = \pi \int_a^b f(x)^2 \, dx'
-  where: about the x-axis
-  description: The volume of the solid swept out when a region is rotated about an axis.
-  also:
-    - disc method
-    - A curve is revolved around the x-axis. How big is the solid?
-    - washers and shells, when a region is spun about a line
-    - 旋转体的体积
-    - 曲线绕坐标轴转一周所得立体
-    - 平面图形绕轴旋转所成几何体
-- name: Length of a curve
-  topic: Calculus
-  formula: 'L = \int_a^b \sqrt{1 + f''(x)^2} \, dx'
-  description: The arc length of a function's graph.
-  also:
-    - How long is the path along a graph between two values of x?
-    - 曲线的弧长
-    - 用积分求一段曲线有多长
-- name: Average value of a function
-  topic: Calculus
-  formula: 'm = \frac{1}{b - a} \int_a^b f(x) \, dx'
-  description: The mean height of a graph over an interval.
-  also:
-    - What is the mean of a continuously changing quantity over a period?
-    - 函数在区间上的平均值
-    - 连续变化的量的平均值，积分中值
-- name: Taylor series
-  topic: Calculus
-  formula:
-    - 'f(x) = \sum_{k=0}^{\infty} \frac{f^{(k)}(a)}{k!} (x - a)^k'
-    - 'e^x = \sum_{k=0}^{\infty} \frac{x^k}{k!}'
-  where: where the series converges to f
-  description: Expands a function as a power series, to approximate it by a polynomial near a point.
-  also:
-    - Maclaurin series
-    - Find a polynomial of some degree that is close to sin, cos or the exponential near zero
-    - the first terms of a function's series expansion
-    - 泰勒展开式
-    - 用多项式近似一个函数，麦克劳林级数
-    - 把函数展开成幂级数
-- name: Ratio test
-  topic: Calculus
-  formula: 'L = \lim_{n \to \infty} \left\lvert \frac{a_{n+1}}{a_n} \right\rvert'
-  where: it converges if L < 1, and diverges if L > 1
-  description: Decides whether an infinite series converges by comparing successive terms.
-  also:
-    - radius of convergence
-    - Is a series with factorials or powers convergent or divergent?
-    - d'Alembert's test, and the interval of convergence of a power series
-    - 比值判别法：级数的敛散性
-    - 判断无穷级数收敛还是发散
-    - 幂级数的收敛半径
-- name: Newton's method
-  topic: Calculus
-  formula: 'b = a - \frac{f(a)}{f''(a)}'
-  where: b is the next guess after a
-  description: Improves a guess at a root numerically by following the tangent.
-  also:
-    - Approximate a zero of a function by iteration
-    - 牛顿迭代法求近似根
-    - 用切线一步步逼近方程的解
+  examples:
+    - Evaluate lim sin(5x)/x as x → 0.
+    - What does (1 + 3/n)^n tend to as n grows?
+    - 求 n → ∞ 时 (1 + 2/n)^n 的极限
+    - x趋于0时 sin 4x / x 趋于多少？
+    - Interest is compounded ever more often. Which constant does the growth approach?
+    - 角很小时，正弦与角本身的比值接近几？
