@@ -3,10 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, Protocol, TypeVar
-
-from pydantic import TypeAdapter
+from typing import Protocol, TypeVar
 
 from mathchat.attempt import Example
 from mathchat.errors import TokenCapError
@@ -16,6 +13,7 @@ from mathchat.models.types import Completion, Message, Reply, Request, ToolSchem
 from mathchat.recorded_session import RecordedSession
 from mathchat.runtime import Runtime
 from mathchat.sandbox import Limits
+from mathchat.serial import adapter, decode, encode
 
 _T = TypeVar("_T")
 
@@ -121,12 +119,11 @@ class Context:
     ) -> _T:
         """The result of `produce`, or on resume the stored one. `asked` is its input, as JSON."""
         slot = Slot(self._next_position(), digest(asked), "tool")
-        codec: TypeAdapter[_T] = _codec(kind)
         stored = await self.journal.recall(slot, None)
         if stored is not None:
-            return codec.validate_json(stored)
+            return decode(kind, stored)
         result = await produce()
-        await self.journal.keep(Entry(slot, codec.dump_json(result).decode()), None)
+        await self.journal.keep(Entry(slot, adapter(kind).dump_json(result).decode()), None)
         return result
 
     def count_query(self, ok: bool) -> None:
@@ -153,7 +150,7 @@ class Context:
         if stored is None:
             completion = await self._pay_for(slot, request)
         else:
-            completion = _codec(Completion).validate_json(stored)
+            completion = decode(Completion, stored)
             # A long replay would otherwise never let other attempts, or Ctrl-C, have a turn.
             await asyncio.sleep(0)
         for context in self._lineage():
@@ -164,7 +161,7 @@ class Context:
         model = self.model
 
         async def keep(completion: Completion) -> None:
-            result = _codec(Completion).dump_json(completion).decode()
+            result = encode(completion)
             usage = model.usage_of(completion)
             await self.journal.keep(
                 Entry(slot, result, model.title, usage, completion.notes), model
@@ -209,8 +206,3 @@ def _request_digest(model: ModelSpec, request: Request) -> str:
     settings = model.model_dump(mode="json", context="identity", exclude_defaults=True)
     sampling = [request.seed, request.n, request.stop, request.temperature, request.max_tokens]
     return digest(settings, turns, tools, sampling)
-
-
-@cache
-def _codec(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

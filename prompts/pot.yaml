@@ -1,5 +1,6 @@
 # Program of Thoughts: the start of a Python file, with no system message.
 # Variables: problem, subject. `imports` is also run before the model's code.
+# Without the opening's first line, chat models tend to answer in prose.
 system: ''
 imports: |
   import math
@@ -8,8 +9,9 @@ imports: |
   import sympy
   import sympy as sp
 opening: |
+  # Complete this Python file. Reply with code only.
   {{ imports }}
 
   # Question: {{ problem | replace('\n', '\n# ') }}
-  # Complete solver() so that it computes the answer and returns it, exactly where it can.
+  # Write the Python function solver(), which computes the answer and returns it, exactly where it can.
   def solver():

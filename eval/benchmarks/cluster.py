@@ -57,7 +57,8 @@ def _memory(attempts: int, workers: int) -> None:
             "concurrency": 256,
             "engine": engine,
         }
-        command = [MATHCHAT, "run", write_rows(folder / "long.yaml", [config]), "--out", folder]
+        path = write_rows(folder / "long.yaml", [config])
+        command = [str(MATHCHAT), "run", str(path), "--out", name]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as driver:
             _follow(driver, folder / "run.sqlite", attempts)
 

@@ -108,7 +108,7 @@ class _Reader:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                where = self.place(event.start_mark.line)
+                where = self.place(event.start_mark.line if event.start_mark else 0)
                 raise InputError(f"{where}: nested over {MAX_DEPTH} levels deep. Flatten it.")
 
     def explain(self, error: yaml.MarkedYAMLError, text: str) -> str:

@@ -132,8 +132,10 @@ class OpenAIModel:
 
     def _options(self) -> openai.RequestOptions:
         if self._spec.api_version:
-            headers = {"Authorization": openai.omit, "api-key": self._key}
-            return {"headers": headers, "params": {"api-version": self._spec.api_version}}
+            return {
+                "headers": {"Authorization": openai.omit, "api-key": self._key},
+                "params": {"api-version": self._spec.api_version},
+            }
         return {} if self._key else {"headers": {"Authorization": openai.omit}}
 
     def _parse(self, text: str) -> Json:
@@ -150,7 +152,7 @@ class OpenAIModel:
         return data
 
     def _connection_failure(self, error: BaseException) -> TransientError:
-        causes = []
+        causes: list[BaseException] = []
         cause: BaseException | None = error
         while cause and len(causes) < 10:
             causes.append(cause)

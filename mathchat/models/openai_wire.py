@@ -9,6 +9,7 @@ from mathchat.models.types import Completion, Message, Reply, Request, ToolCall,
 Json = dict[str, Any]
 CHARS_PER_TOKEN = 4
 # The server gave up on these replies; the model didn't.
+_FILTERED = "the server's content filter cut some replies short."
 _ONE_REPLY_COUNTED = (
     "the server counts the tokens of only one of several replies, so the others' are estimated. "
     "For exact counts, set 'supports_n: false'."
@@ -59,7 +60,7 @@ def read_completion(data: Json, request: Request) -> Completion:
     if not replies:
         raise TransientError("its response has no finished choices.")
     filtered = any(choice.get("finish_reason") == "content_filter" for choice in choices)
-    notes = ("the server's content filter cut some replies short.",) if filtered else ()
+    notes: tuple[str, ...] = (_FILTERED,) if filtered else ()
     written = [_length(reply.message()) + len(reply.reasoning or "") for reply in replies]
     if counts is None:
         counts = _tokens_in(sum(map(_length, request.messages))), _tokens_in(sum(written))

@@ -26,7 +26,7 @@ def list_names(
     from mathchat.methods.registry import METHODS
 
     sections = _sections()
-    if what in METHODS.builtins:
+    if what and what in METHODS.builtins:
         _show(f"options of {what}", _options(what))
     elif what is None or what in sections:
         for title in [what] if what else sections:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mathchat.answers import GRADER_VERSION
+from mathchat.serial import encode
 from mathchat_eval.scoring.overrides import Rule, apply_overrides, save_overrides, stored_overrides
 from mathchat_eval.scoring.verdicts import score
 from mathchat_eval.store import Store, open_run
-from mathchat_eval.store.codec import encode
 
 
 @dataclass

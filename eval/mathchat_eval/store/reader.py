@@ -9,8 +9,9 @@ from pathlib import Path
 
 from mathchat.errors import InputError
 from mathchat.models import Usage
+from mathchat.serial import decode
 from mathchat_eval.records import Manifest, Problem, Record
-from mathchat_eval.store.codec import RECORD_COLUMNS, decode, row_record
+from mathchat_eval.store.codec import RECORD_COLUMNS, row_record
 from mathchat_eval.store.database import FILE_NAME, connect, explained
 
 _IN_PLAN = """

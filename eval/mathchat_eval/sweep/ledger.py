@@ -8,11 +8,11 @@ from typing import Literal
 
 from mathchat.journal import Entry, Slot, digest
 from mathchat.models import Completion, ModelSpec
+from mathchat.serial import decode
 from mathchat_eval.records import Key, Record
 from mathchat_eval.scoring.overrides import apply_overrides, stored_overrides
 from mathchat_eval.store import Store
 from mathchat_eval.store.cache import ReplyCache
-from mathchat_eval.store.codec import decode
 from mathchat_eval.sweep.jobs import Halted
 from mathchat_eval.sweep.tally import Tally
 

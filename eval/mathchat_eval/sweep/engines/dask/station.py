@@ -86,7 +86,8 @@ class _Station:
 
     async def ask(self, question: m.Permit | m.Recall) -> str | None:
         """The driver's response."""
-        response = self._awaited[question.ticket] = asyncio.get_running_loop().create_future()
+        response: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
+        self._awaited[question.ticket] = response
         self.post(question)
         return await response
 
