@@ -1,12 +1,10 @@
 """A model and a journal in this process, so that tests can set the order of replies."""
 
 import asyncio
-import atexit
 import contextlib
 import itertools
 import random
 from collections.abc import Callable
-from functools import cache
 
 from pydantic import Field
 
@@ -17,7 +15,7 @@ from mathchat.methods.registry import METHODS
 from mathchat.models.spec import ModelSpec
 from mathchat.models.types import Completion, Reply
 from mathchat.runtime import Runtime
-from mathchat.sandbox import Sandbox
+from support.sandbox import warm_sandbox
 
 
 def code(source):
@@ -105,19 +103,6 @@ class Notebook:
 
     async def keep(self, entry, model):
         self.entries[entry.slot] = entry.result
-
-
-class _LastingSandbox(Sandbox):
-    async def close(self):
-        pass
-
-
-@cache
-def warm_sandbox():
-    """One sandbox for all these tests, as starting one costs more than most of them."""
-    sandbox = _LastingSandbox()
-    atexit.register(lambda: (server := sandbox._pool.close()) and server.stop())
-    return sandbox
 
 
 def solve(method, respond, problem="What is 6 times 7?", *, subject="", jitter=None, **context):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mathchat.runtime import Runtime
-from search.scripts import warm_sandbox
+from support.sandbox import warm_sandbox
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from mathchat.methods import run_method
 from mathchat.methods.registry import METHODS
 from mathchat.models.spec import build_model
 from mathchat.runtime import Runtime
+from support.sandbox import warm_sandbox
 from support.servers import ChatServer
 
 
@@ -15,7 +16,7 @@ def attempt(method, respond, problem="What is 6 times 7?", *, subject="", seed=0
     """The attempt, and the server with the requests that it got."""
 
     async def run(server):
-        async with Runtime() as runtime:
+        async with Runtime(sandbox=warm_sandbox()) as runtime:
             context = Context(runtime, build_model(server.model(**model or {})), seed)
             built = METHODS.build(method)
             await runtime.check(built, context.model)

@@ -8,6 +8,7 @@ from mathchat.models.spec import build_model
 from mathchat.runtime import Runtime
 from mathchat.tools import open_toolbox, tool_list
 from mathchat.tools.base import NoModel
+from support.sandbox import warm_sandbox
 from support.servers import choice
 
 BY_KEYWORDS = {"kind": "formula_lookup", "embeddings": "none"}
@@ -17,7 +18,7 @@ def use(tool, *queries, model=None):
     """The tool's result for each query: a fence's body, or a mapping of native arguments."""
 
     async def run():
-        async with Runtime() as runtime:
+        async with Runtime(sandbox=warm_sandbox()) as runtime:
             tools = tool_list(tool)
             await runtime.check(*tools)
             context = Context(runtime, build_model(model) if model else NoModel())
