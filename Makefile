@@ -11,7 +11,10 @@ WHEEL_ENV := .venv/wheel-check
 demo: .venv/.demo
 	$(BIN)/mathchat run quickstart
 
+# The tests start the command hundreds of times, so it is compiled first even where Python is told
+# to write no bytecode.
 test: lint wheel
+	$(BIN)/python -m compileall -q mathchat eval
 	MATHCHAT_WHEEL_ENV=$(WHEEL_ENV) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: install

@@ -3,7 +3,7 @@ system: You are a helpful assistant.
 
 # The outputs of one reply's queries, joined. Variable: output.
 result: '{{ output }}'
-# In place of an empty output.
+# When no query of a reply gave any output.
 no_output: The code ran and printed nothing. Use print() to see a value.
 # To a reply with no query and no box.
 go_on: Please continue. Once you have the final answer, put it in \boxed{}.

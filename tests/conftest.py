@@ -1,7 +1,11 @@
+import os
 import shutil
 from pathlib import Path
 
 import pytest
+
+# Tests run side by side, and torch's threads spin while they wait for a busy core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CHROMIUM_FLAGS = [

@@ -68,7 +68,7 @@ class ProxyRules:
         if not queries:
             return self.text("go_on")
         results = [await self._toolbox.query(query.language, query.body) for query in queries]
-        output = "\n".join(self._shown(result) for result in results)
+        output = "\n".join(filter(None, map(self._shown, results))) or self.text("no_output")
         parts = [self.text("result", output=output)]
         if self._repeats(queries, results) and self._settings.nudge_repeats:
             parts.append(self.text("repeated"))
@@ -81,7 +81,7 @@ class ProxyRules:
             return self.text("rethink")
         output = result.output.rstrip()
         if len(output) <= self._settings.max_output_chars:
-            return output or self.text("no_output")
+            return output
         warning = self.text("too_long", limit=self._settings.max_output_chars)
         # Without its last line, a failure would pass for a success that printed too much.
         return warning if result.ok else f"{warning}\n{output.splitlines()[-1][:_ERROR_LINE_CHARS]}"

@@ -11,6 +11,8 @@ from mathchat.fences import find_blocks, parse_python
 MARK = "--- solver() returned ---"
 _MOST_DROPPED_LINES = 60
 _CODE_START = re.compile(r"(import \w|from [\w.]+ import |def \w|class \w|@\w|#|\w[\w, ]* = )")
+# As in "The number of factors of 60 is: 12", where the label's own numbers are no part of it.
+_LABELLED = re.compile(r"The (?:(?! is )[^:\n]){1,300}(?::| is) +(?P<value>(?:(?! is |: ).)+)")
 # The value goes out after a mark, apart from whatever the program prints itself.
 _CALL = """
 import contextlib as _contextlib, io as _io
@@ -42,6 +44,8 @@ def returned_value(output: str) -> str | None:
     """What `solver()` returned, or else the last line that a program without one printed."""
     _, marked, value = output.rpartition(MARK)
     value = value.strip() if marked else value.strip().rpartition("\n")[2]
+    if labelled := _LABELLED.fullmatch(value):
+        value = labelled["value"]
     return None if value in ("", "None") else value
 
 

@@ -46,7 +46,9 @@ def test_the_configs_on_a_page(page, tmp_path):
             write(tmp_path / named[1], block)
     for block in blocks(page):
         data = yaml.safe_load(block)
-        if is_recipe(data):
+        if isinstance(data, list):
+            assert FILE_NAME.match(block), "a list is no config, so it must say which file it is"
+        elif is_recipe(data):
             assert load_recipe(write(tmp_path / "shown.yaml", block)).name
         elif not FILE_NAME.match(block) or data.keys() & Sweep.model_fields.keys():
             whole = data if "extends" in data else BASE | data

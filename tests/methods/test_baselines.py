@@ -113,3 +113,16 @@ def test_program_synthesis_shows_the_model_its_error(last, status):
     result, server = attempt("program_synthesis", in_turn("```python\n1/0\n```", last))
     assert result.status == status
     assert "ZeroDivisionError" in server.requests[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("The number of squares that are factors of 46080 is: 42", "42"),
+        ("The sum of 40 and 2 is 42", "42"),
+        ("The least is 3, and the most is 42", "The least is 3, and the most is 42"),
+        ("The least: 3, the most: 42", "The least: 3, the most: 42"),
+    ],
+)
+def test_pot_reads_one_printed_value_without_its_label(line, answer):
+    assert attempt("pot", lambda _: f"```python\nprint({line!r})\n```")[0].answer == answer

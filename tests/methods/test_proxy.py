@@ -131,3 +131,9 @@ def test_the_token_cap_ends_an_attempt_and_bounds_each_reply():
     result, server = attempt({"kind": "mathchat", "token_cap": 40}, in_turn("Thinking."))
     assert (result.status, result.usage.tokens) == ("truncated", 45)
     assert [request["max_tokens"] for request in server.requests] == [40, 25, 10]
+
+
+def test_silence_is_mentioned_only_when_no_block_of_a_reply_printed():
+    silent = [py("a = 1"), py("b = 2")]
+    _, said = converse("\n".join([*silent, py("print(a + b)")]), "\n".join(silent[::-1]), BOX)
+    assert said[0] == "3" and said[1].count("printed nothing") == 1
