@@ -1,6 +1,8 @@
-# `make demo` and `make test` need only Python 3.11 or newer. Both keep their packages in .venv.
-PYTHON ?= $(shell for it in python3 python3.13 python3.12 python3.11 python; do \
-	$$it -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$it && break; done)
+# `make demo` and `make test` need only Python: 3.11 to 3.14, for which the pinned versions have
+# wheels. Both keep their packages in .venv.
+PYTHON ?= $(shell for it in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$it -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
+	&& echo $$it && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraints constraints.txt
 EXTRAS := local,embeddings,train,ui,mcp,dask
@@ -40,7 +42,7 @@ pins:
 
 # Torch comes through pip, so that pip's settings (a mirror, a CPU-only index) choose its build.
 .venv/.base: constraints.txt
-	@test -n "$(PYTHON)" || { echo "MathChat needs Python 3.11 or newer: make PYTHON=..."; exit 2; }
+	@test -n "$(PYTHON)" || { echo "This needs Python 3.11 to 3.14: make PYTHON=..."; exit 2; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv torch
 	touch $@
