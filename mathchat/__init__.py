@@ -24,13 +24,15 @@ if TYPE_CHECKING:
         TokenCapError,
     )
     from mathchat.methods import Method, conclude
-    from mathchat.models import Message, Usage
+    from mathchat.models import Completion, Message, ModelSpec, Reply, Request, Usage
+    from mathchat.search import Reward, Solution
     from mathchat.tools import Tool, ToolResult
 
 __all__ = [
     "AsyncChat",
     "Attempt",
     "Chat",
+    "Completion",
     "Context",
     "ContextLimitError",
     "Example",
@@ -41,8 +43,13 @@ __all__ = [
     "MathChatError",
     "Message",
     "Method",
+    "ModelSpec",
     "Prompt",
     "Question",
+    "Reply",
+    "Request",
+    "Reward",
+    "Solution",
     "TokenCapError",
     "Tool",
     "ToolResult",
@@ -64,7 +71,8 @@ _HOMES = {
     "errors": "ContextLimitError FatalError InfrastructureError InputError MathChatError "
     "TokenCapError",
     "methods": "Method conclude",
-    "models": "Message Usage",
+    "models": "Completion Message ModelSpec Reply Request Usage",
+    "search": "Reward Solution",
     "tools": "Tool ToolResult",
 }
 

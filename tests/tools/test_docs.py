@@ -9,7 +9,7 @@ import yaml
 from mathchat.methods.registry import METHODS
 from support.commands import mathchat
 from support.servers import ChatServer, in_turn
-from support.sweeps import exported
+from support.sweeps import exported, sweep
 from support.tools import BY_KEYWORDS, calling, use
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -55,3 +55,12 @@ def test_the_configs_and_the_library_of_the_tools_page(tmp_path, plain_install):
     save_files("tools.md", tmp_path)
     (found,) = use(BY_KEYWORDS | {"library": str(tmp_path / "my_formulas.yaml")}, "塞瓦定理")
     assert found.output.startswith("- Ceva's theorem")
+
+
+def test_the_provider_of_the_api_page(tmp_path):
+    save_files("api.md", tmp_path)
+    model = {"name": "four", "provider": "my_provider:Constant", "guess": 4}
+    config = {"dataset": "sample", "models": [model], "methods": ["vanilla"]}
+    (tmp_path / "sweep.yaml").write_text(yaml.safe_dump(config))
+    assert sweep(tmp_path / "sweep.yaml").complete
+    assert {row["answer"] for row in exported(tmp_path / "out")} == {"4"}
