@@ -1,11 +1,14 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
 # Tests run side by side, and torch's threads spin while they wait for a busy core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CHROMIUM_FLAGS = [

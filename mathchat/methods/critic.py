@@ -18,6 +18,9 @@ _VERDICT = re.compile(
     r"(?:ed)?(?=\s*\}|\W*$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_BOXED_VERDICT = re.compile(
+    r"\$*\\boxed\s*\{(?:\s*\\\w+\s*\{)?\s*(?:reject|incorrect|wrong)\w*[\s}]*\$*", re.IGNORECASE
+)
 
 
 class CriticPrompt(ProxyPrompt):
@@ -70,10 +73,16 @@ class Critic(MathChat):
             await review.run(rules.text("opening"), max_turns=self.critic_turns, max_cut_replies=1)
         own.close()
         text = strip_thinking(review.last_reply.text).strip()
-        verdicts = _VERDICT.findall(text)
-        if not verdicts or verdicts[-1].lower() in ("accept", "correct"):
+        if not _rejects(text):
             return None
-        return rules.text("objection", review=text)
+        # A small model would copy the verdict's box as its own answer.
+        return rules.text("objection", review=_BOXED_VERDICT.sub("", text).strip())
+
+
+def _rejects(review: str) -> bool:
+    """By the last line with a verdict. One that names both only repeats the instructions."""
+    lines = [verdicts for line in review.split("\n") if (verdicts := _VERDICT.findall(line))]
+    return bool(lines) and not {word.lower() for word in lines[-1]} & {"accept", "correct"}
 
 
 def _work_so_far(context: Context) -> str:

@@ -36,7 +36,7 @@ def build_program(reply: str, *, cut: bool) -> str | None:
         # In a reply that was cut, a function is whole only if something follows it.
         if program and (not cut or _goes_on_past(text, candidate)):
             return program
-    broken = not cut and re.search(r"^\s*(return\b|def \w+\()", text, re.MULTILINE)
+    broken = not cut and re.search(r"^\s*(return\b|def \w+\(|print\()", text, re.MULTILINE)
     return _as_body(text) if broken else None
 
 

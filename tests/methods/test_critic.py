@@ -26,6 +26,7 @@ def test_a_rejected_answer_goes_back_and_every_call_is_counted():
     assert (result.answer, result.usage.calls, result.queries) == ("42", 6, 2)
     revision = server.requests[3]["messages"]
     assert len(revision) == 4 and "Six sevens are not 41" in revision[-1]["content"]
+    assert "reject" not in revision[-1]["content"]
     assert "42" in [m.content for m in result.messages if m.speaker == "critic"]
 
 
@@ -35,7 +36,14 @@ def test_returns_are_bounded():
     assert (result.status, result.answer, len(server.requests)) == ("answered", "41", 5)
 
 
-@pytest.mark.parametrize("review", ["Hard to say.", r"Nothing to reject. \boxed{\text{Accept}}"])
+@pytest.mark.parametrize(
+    "review",
+    [
+        "Hard to say.",
+        r"Nothing to reject. \boxed{\text{Accept}}",
+        r"If it is right, end with \boxed{accept}. If not, end with \boxed{reject}.",
+    ],
+)
 def test_only_a_clear_rejection_sends_it_back(review):
     result, _ = attempt("critic", play(in_turn(r"\boxed{41}", r"\boxed{0}"), in_turn(review)))
     assert result.answer == "41"
