@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import readline
 import select
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from support.servers import failure
 
 # A new session takes the first terminal that it opens as its own, and then gets its Ctrl-C.
 OWN_TERMINAL = "import os, sys; open(os.ttyname(0), 'r+b', 0); os.execv(sys.argv[1], sys.argv[1:])"
+RECALL = "\x10" if "libedit" in readline.__doc__ else ""
 
 
 class Terminal:
@@ -59,7 +61,7 @@ def test_a_person_replaces_edits_accepts_and_stops(server, script):
 
         screen.answer("follow-up> ", "Show k\n")
         screen.answer("proxy> ", "e\n")
-        screen.answer("edit> ", "1\n")
+        screen.answer("edit> ", f"{RECALL}1\n")
         screen.wait_for("Answer: 61")
 
         screen.answer("follow-up> ", "Show k\n")

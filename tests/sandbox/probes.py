@@ -49,7 +49,9 @@ FORBIDDEN = {
     "fork": "os.fork() or os._exit(0)",
     "start a program": "subprocess.run([sys.executable, '-Sc', ''])",
     "signal a process": "os.kill({bystander}, 0)",
-    "signal through a descriptor": "os.pidfd_open({bystander})",
+    # By its number, as some builds of Python lack os.pidfd_open.
+    "signal through a descriptor": "libc = ctypes.CDLL(None, use_errno=True)\n"
+    "if libc.syscall(434, {bystander}, 0) < 0: raise OSError(ctypes.get_errno(), 'refused')",
     "signal through a pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {bystander})",
     "limit a process": "resource.prlimit({bystander}, resource.RLIMIT_CORE, (0, 0))",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, {bystander}, 19)",

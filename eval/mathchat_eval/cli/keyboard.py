@@ -78,7 +78,12 @@ def _read_line(prompt: str, start: str = "") -> str:
     with suppress(ImportError):
         import readline
 
-        # Or else each line of a pasted problem would be a paid question of its own.
-        readline.parse_and_bind("set enable-bracketed-paste on")
-        readline.set_startup_hook(lambda: readline.insert_text(start))
+        if "libedit" not in (readline.__doc__ or ""):
+            # Or else each line of a pasted problem would be a paid question of its own.
+            readline.parse_and_bind("set enable-bracketed-paste on")
+            readline.set_startup_hook(lambda: readline.insert_text(start))
+        elif start:
+            # libedit, as on macOS, can't fill the line in beforehand.
+            readline.add_history(start)
+            prompt = f"(Up recalls the message) {prompt}"
     return input(prompt)
