@@ -61,6 +61,7 @@ def _memory(attempts: int, workers: int) -> None:
         command = [str(MATHCHAT), "run", str(path), "--out", name]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as driver:
             _follow(driver, folder / "run.sqlite", attempts)
+            driver.kill()
 
 
 def _follow(driver: subprocess.Popen[bytes], store: Path, attempts: int) -> None:
