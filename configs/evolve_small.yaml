@@ -1,4 +1,4 @@
-# Self-evolution on a CPU, in about 20 minutes of one core. Start it with
+# Self-evolution on a CPU, in under half an hour on one core. Start it with
 # `mathchat evolve evolve_small`. docs/training.md has what it measured.
 train: {generated: 64}
 test: {generated: 64}

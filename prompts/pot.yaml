@@ -1,6 +1,7 @@
 # Program of Thoughts: the start of a Python file, with no system message.
 # Variables: problem, subject. `imports` is also run before the model's code.
 # Without the opening's first line, chat models tend to answer in prose.
+# A problem of several lines goes in a string, so that PoT reads the same text as every method.
 system: ''
 imports: |
   import math
@@ -12,6 +13,12 @@ opening: |
   # Complete this Python file. Reply with code only.
   {{ imports }}
 
-  # Question: {{ problem | replace('\n', '\n# ') }}
+  {% if problem.splitlines() | length > 1 %}
+  r"""
+  Question: {{ problem }}
+  """
+  {% else %}
+  # Question: {{ problem }}
+  {% endif %}
   # Write the Python function solver(), which computes the answer and returns it, exactly where it can.
   def solver():

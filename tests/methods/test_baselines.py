@@ -36,11 +36,14 @@ def test_a_method_can_set_its_own_sampling():
     assert (server.requests[0]["temperature"], server.requests[0]["max_tokens"]) == (0, 9)
 
 
-def test_the_pot_prompt_is_the_start_of_a_python_file():
-    _, server = attempt("pot", in_turn("    return 1"), "Line one.\nLine two.")
+@pytest.mark.parametrize("problem", ["One line.", 'Let\n\\[x = \\underline{1}\\]\n\nFind "x"'])
+def test_the_pot_prompt_is_the_start_of_a_python_file_with_the_problem_unchanged(problem):
+    _, server = attempt("pot", in_turn("    return 1"), problem)
     (only,) = server.requests[0]["messages"]
-    compile(only["content"] + "\n    pass", "prompt", "exec")
-    assert "# Line two." in only["content"] and only["content"].endswith("def solver():")
+    assert problem in only["content"] and only["content"].endswith("def solver():")
+    whole_file = only["content"] + "\n    return 42"
+    for reply in (whole_file, f"```python\n{whole_file}\n```"):
+        assert attempt("pot", in_turn(reply), problem)[0].answer == "42"
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ class _View:
         bar = ProgressBar(tally.planned, sum(count for _, count in scored), width=60)
         parts: list[RenderableType] = [bar, Text(), Text(self.line()), *([rows] if scored else [])]
         if self._ledger.stop:
-            waiting = f"Stopping: waiting for {self._ledger.in_flight} calls in flight."
+            waiting = f"Stopping: waiting for the calls in flight ({self._ledger.in_flight})."
             parts.append(Text(f"{waiting} Ctrl-C stops without them.", style="yellow"))
         return Group(*parts)
 

@@ -81,7 +81,7 @@ def _say_what_is_left(outcome: "Outcome") -> None:
     if outcome.stop:
         out.print(printable(f"Stopped: {outcome.stop.message}"), style="bold red")
     if tally.errors:
-        errors = f"{tally.errors} attempts ended in an error, and are not scored."
+        errors = f"Attempts that ended in an error, and are not scored: {tally.errors}."
         out.print(printable(f"{errors} The last: {tally.last_error}"))
     out.print(
         f"Incomplete: {tally.done} of {tally.planned} attempts are scored. "
