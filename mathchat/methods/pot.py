@@ -32,7 +32,9 @@ class ProgramOfThoughts(RunsCode):
     async def __call__(self, question: Question, context: Context) -> Attempt:
         open_with(context, self.prompt, question)
         reply = await context.reply()
-        program = build_program(reply.text, cut=reply.cut)
+        # A reply may repeat the opening, in which a problem's later lines are not comments.
+        text = reply.text.replace(question.text, question.text.replace("\n", "\n# "))
+        program = build_program(text, cut=reply.cut)
         if program is None:
             return Attempt("truncated" if reply.cut else "no_answer")
         imports = self.prompt.render("imports", problem="", subject="")
