@@ -91,7 +91,7 @@ methods:
       # Complete this Python file. Reply with code only.
       {{ imports }}
 
-      # Question: {{ problem | replace('\n', '\n# ') }}
+      # Question: {{ problem }}
       # Write the Python function solver(), which computes the answer and returns it, exactly where it can.
       def solver():
 - kind: program_synthesis
