@@ -8,12 +8,12 @@ from mathchat.models.types import Completion, Message, Reply, Request, ToolCall,
 
 Json = dict[str, Any]
 CHARS_PER_TOKEN = 4
-# The server gave up on these replies; the model didn't.
 _FILTERED = "the server's content filter cut some replies short."
 _ONE_REPLY_COUNTED = (
     "the server counts the tokens of only one of several replies, so the others' are estimated. "
     "For exact counts, set 'supports_n: false'."
 )
+# The server gave up on these replies; the model didn't.
 _ABANDONED = ("error", "abort", "insufficient_system_resource")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

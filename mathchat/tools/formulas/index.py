@@ -51,11 +51,12 @@ class Index:
     async def search(self, question: str, k: int) -> list[Formula]:
         """The best `k` formulas. One that is asked for by its name comes first."""
         query = in_words(question)
-        scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(terms(query)))
+        wanted = set(terms(query))
+        scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(wanted))
         name = question.strip().casefold()
         scores[[formula.name.casefold() == name for formula in self.formulas]] = np.inf
         candidates = scores > 0
-        scores += _PHRASE_WEIGHT * np.array(self.phrases.scores(terms(query)))
+        scores += _PHRASE_WEIGHT * np.array(self.phrases.scores(wanted))
         scores += _SHAPE_WEIGHT * np.array(self.shapes.scores(shapes_in(question)))
         if self.embedder and query:
             scores += await self._closeness(query, self.embedder)
