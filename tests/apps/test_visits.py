@@ -38,10 +38,8 @@ def test_the_operator_adds_prompts_and_tools(server, tmp_path):
     path = tmp_path / "terse.yaml"
     path.write_text("strategy: Be terse.")
     menu = menu_for(server, prompts=[str(path)], tools=tool_list("calculator"))
-    own, *others = menu.prompts["mathchat"]
-    assert own == "mathchat"
-    assert {"python", "terse.yaml", "two_tools", "vanilla"} & {*others} == {"python", "terse.yaml"}
-    assert "terse.yaml" not in menu.prompts["vanilla"]
+    assert list(menu.prompts["mathchat"]) == ["mathchat", "coached", "python", "terse.yaml"]
+    assert list(menu.prompts["vanilla"]) == ["vanilla"]
     method = menu.solver(Order(**ORDER | {"prompt": "terse.yaml", "tools": ["calculator"]})).method
     assert (method.prompt.strategy, method.tools[0].kind) == ("Be terse.", "calculator")
     path.write_text("stratgy: Be terse.")
