@@ -77,6 +77,10 @@ class Usage:
         """Prompt and completion tokens together."""
         return self.prompt_tokens + self.completion_tokens
 
+    def as_lost(self) -> "Usage":
+        """The cost of one call, as that of a request whose reply is not used."""
+        return replace(self, calls=0, lost_calls=1, cut_replies=0)
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.prompt_tokens + other.prompt_tokens,
