@@ -8,7 +8,7 @@ from pathlib import Path
 from mathchat.plurals import counted, dollars
 from mathchat.untrusted import printable
 from mathchat_eval.cli.terminal import console, table
-from mathchat_eval.stats import smallest_gap
+from mathchat_eval.stats.power import smallest_gap
 from mathchat_eval.sweep.estimate import ASSUMPTIONS, Cost, Estimate, estimate
 from mathchat_eval.sweep.plan import Plan
 from mathchat_eval.sweep.preview import first_prompt

@@ -37,7 +37,7 @@ from mathchat_eval.report.document import (
 )
 from mathchat_eval.report.writing import write_document
 from mathchat_eval.scoring.misses import MISS_NAMES
-from mathchat_eval.stats import Interval
+from mathchat_eval.stats.intervals import Interval
 
 _NAMES = {
     ALONE: "the policy alone",

@@ -14,7 +14,8 @@ from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime, together
 from mathchat_eval.evolve.selection import Lesson, Selection, select_distant_pairs, select_lessons
 from mathchat_eval.scoring.misses import Miss, miss_of
-from mathchat_eval.stats import Interval, clustered_interval, compare_pairs, wilson
+from mathchat_eval.stats.intervals import Interval, clustered_interval, wilson
+from mathchat_eval.stats.paired import compare_pairs
 from mathchat_eval.store import open_run
 
 # The ways of using a policy that an evaluation compares.

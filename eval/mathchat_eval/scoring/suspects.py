@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mathchat.answers import Answer, group_equivalent
 from mathchat_eval.records import Problem
-from mathchat_eval.stats import wilson
+from mathchat_eval.stats.intervals import wilson
 
 _FEWEST_AGREEING = 3
 # How far the answer's share of the attempts must be above the gold's.

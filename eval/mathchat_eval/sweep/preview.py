@@ -7,10 +7,10 @@ from typing import Any
 from mathchat.config import Options
 from mathchat.errors import FatalError, MathChatError
 from mathchat.methods import Method, run_method
-from mathchat.models import Message, ModelSpec, Reply
+from mathchat.models import Message, Reply
 from mathchat.runtime.attempt import Question
 from mathchat.runtime.context import Context
-from mathchat.runtime.journal import Journal, Slot
+from mathchat.runtime.journal import Journal
 from mathchat.runtime.resources import Runtime
 from mathchat_eval.records import Problem
 from mathchat_eval.sweep.plan import Plan
@@ -24,7 +24,7 @@ class _StopError(FatalError):
 
 
 class _NoCalls(Journal):
-    async def recall(self, slot: Slot, model: ModelSpec | None) -> str | None:
+    async def recall(self, *_: object) -> str | None:
         raise _StopError
 
 
