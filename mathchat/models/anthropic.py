@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, aclosing
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,8 +12,7 @@ from pydantic import Field, model_validator
 from mathchat.errors import FatalError
 from mathchat.extras import require
 from mathchat.models import tokens
-from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import (
+from mathchat.models.served.protocol import (
     Gatherer,
     Json,
     Wire,
@@ -27,6 +27,7 @@ from mathchat.models.served.wire import (
     unseal,
     was_cut,
 )
+from mathchat.models.served.settings import ServerSettings
 from mathchat.models.text.template import arguments_of
 from mathchat.models.types import (
     Completion,
@@ -101,7 +102,7 @@ class AnthropicSpec(ServerSettings):
     def open(self) -> AbstractAsyncContextManager[Model]:
         from mathchat.models.served.model import ServedModel
 
-        return aclosing(ServedModel(self, MessagesWire(self)))
+        return aclosing(ServedModel(MessagesWire(self)))
 
     def headers(self) -> dict[str, str]:
         signed = {"X-Api-Key": key} if (key := self.api_key()) else {}
@@ -142,14 +143,15 @@ class MessagesWire(Wire):
 
     path = "/messages"
     essential = ("model", "messages", "system", "tools")
+    spec: AnthropicSpec
 
     def __init__(self, spec: AnthropicSpec) -> None:
-        self._spec = spec
+        super().__init__(spec)
         self._budget = _budget_in(spec.extra_body)
         self.least_tokens = min(self._budget, _LEAST_BUDGET) + 1
 
     def body(self, request: Request) -> Json:
-        spec = self._spec
+        spec = self.spec
         system = [m.content for m in request.messages if m.role == "system" and m.content]
         tools = [
             {"name": tool.name, "description": tool.description}
@@ -180,46 +182,48 @@ class MessagesWire(Wire):
     def gatherer(self, write: Write | None) -> Gatherer:
         return _Gatherer(write)
 
+    def counts(self, data: Json) -> Completion:
+        # Here, unlike elsewhere, `input_tokens` leaves out what met the cache.
+        cached = count_at(data, "cache_read_input_tokens")
+        stored = count_at(data, "cache_creation_input_tokens")
+        return Completion(
+            (),
+            count_at(data, "input_tokens") + cached + stored,
+            count_at(data, "output_tokens"),
+            reasoning_tokens=count_at(data, "output_tokens_details", "thinking_tokens"),
+            cached_tokens=cached,
+            cache_write_tokens=stored,
+        )
+
     def read(self, data: Json, request: Request) -> Completion:
-        usage, blocks = data.get("usage"), data.get("content") or []
-        written = count_at(usage, "output_tokens")
+        counts, blocks = self.counts(data), data.get("content") or []
         if data.get("stop_reason") == "schema_enforcement_failed":
             reply = unreadable_call("", request)
         else:
             reply = _reply(blocks, was_cut(data.get("stop_reason")), request)
-        if not (blocks or written):
+        if not (blocks or counts.completion_tokens):
             raise TransientError("its reply is empty, and no tokens were counted.")
-        if request.thinking_budget and self._spec.host_vendor is None:
+        if request.thinking_budget and self.spec.host_vendor is None:
             self._check_budget_kept(reply, request.thinking_budget)
-        # Here, unlike elsewhere, `input_tokens` leaves out what met the cache.
-        cached = count_at(usage, "cache_read_input_tokens")
-        stored = count_at(usage, "cache_creation_input_tokens")
         budget = request.thinking_budget or self._budget
-        return Completion(
-            (reply,),
-            count_at(usage, "input_tokens") + cached + stored,
-            written,
-            notes=(_LESS_THINKING,) if budget >= self._limit(request) else (),
-            reasoning_tokens=count_at(usage, "output_tokens_details", "thinking_tokens"),
-            cached_tokens=cached,
-            cache_write_tokens=stored,
-        )
+        notes = (_LESS_THINKING,) if budget >= self._limit(request) else ()
+        return replace(counts, replies=(reply,), notes=notes)
 
     def _check_budget_kept(self, reply: Reply, budget: int) -> None:
         """A server that copies the API may take the field and ignore it."""
         if (thought := tokens.estimate(reply.reasoning or "")) > budget * _FAR_PAST_BUDGET:
             raise FatalError(
-                f"{self._spec.url} let '{self._spec.title}' think for about {thought:,} tokens, "
+                f"{self.spec.url} let '{self.spec.title}' think for about {thought:,} tokens, "
                 f"with a 'thinking_budget' of {budget:,}. That reply is not scored. For vLLM, "
                 "SGLang or llama.cpp, use that server's preset in place of 'provider: anthropic'."
             )
 
     def _limit(self, request: Request) -> int:
-        limit = request.max_tokens or self._spec.max_tokens or 0
+        limit = request.max_tokens or self.spec.max_tokens or 0
         if not (budget := request.thinking_budget):
             return max(limit, self.least_tokens)
-        if limit == self._spec.max_tokens:
-            limit = self._spec.limit_for(budget)
+        if limit == self.spec.max_tokens:
+            limit = self.spec.limit_for(budget)
         return max(limit, min(budget, _LEAST_BUDGET) + 1)
 
     def _turns(self, request: Request) -> list[Json]:
@@ -235,7 +239,7 @@ class MessagesWire(Wire):
         last = turns[-1]["content"][-1] if turns else {}
         if request.continues and "text" in last:
             last["text"] = last["text"].rstrip()
-        if self._spec.cache_prompts and "cache_control" not in self._spec.extra_body:
+        if self.spec.cache_prompts and "cache_control" not in self.spec.extra_body:
             # The next turn begins with all of this one, and finds it by looking back.
             last["cache_control"] = {"type": "ephemeral"}
         return turns

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,8 +11,8 @@ from typing import Any, ClassVar, cast
 from mathchat.errors import FatalError, InputError, MathChatError
 from mathchat.models.endpoint import Endpoint
 from mathchat.models.served.model import ServedModel
+from mathchat.models.served.protocol import Json
 from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import Json
 from mathchat.models.spec import ModelSpec
 from mathchat.models.types import Request, TransientError
 from mathchat.serial import digest, encode
@@ -54,13 +55,15 @@ class BatchRefused(FatalError):
         self.status = status
 
 
-class BatchAPI:
+class BatchAPI(ABC):
     """One model's way to its vendor's batches. Methods raise `TransientError` or `BatchRefused`."""
 
     most_requests: ClassVar[int]
     most_bytes: ClassVar[int]
     keeps_tags: ClassVar[bool]
     """Whether a batch can be known by its tag. If not, only its results show whose it is."""
+    _batches: Any
+    """The SDK's part for batches."""
 
     def __init__(self, spec: ServerSettings, model: ServedModel) -> None:
         self.spec = spec
@@ -124,29 +127,25 @@ class BatchAPI:
                     raise TransientError(f"the results of {batch.id} broke off.") from None
                 yield self._result_of(data)
 
+    @abstractmethod
     def line(self, request_id: str, body: Json) -> Json:
         """A request as a batch holds it."""
-        raise NotImplementedError
 
+    @abstractmethod
     def how_to_cancel(self, batch_id: str) -> str:
         """A shell command."""
-        raise NotImplementedError
 
-    @property
-    def _batches(self) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    async def _create(self, lines: Sequence[Json], tag: str) -> Any: ...
 
-    async def _create(self, lines: Sequence[Json], tag: str) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _download(self, batch: BatchState) -> AsyncIterator[bytes]: ...
 
-    def _download(self, batch: BatchState) -> AsyncIterator[bytes]:
-        raise NotImplementedError
+    @abstractmethod
+    def _state_of(self, batch: Any) -> BatchState: ...
 
-    def _state_of(self, batch: Any) -> BatchState:
-        raise NotImplementedError
-
-    def _result_of(self, line: Json) -> Result:
-        raise NotImplementedError
+    @abstractmethod
+    def _result_of(self, line: Json) -> Result: ...
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -159,9 +158,8 @@ class BatchAPI:
             raise BatchRefused(f"{start} answers in an unknown form.", 501) from None
         except Exception as error:
             # The SDKs let through the errors of whatever is under them.
-            key, status = self.spec.api_key(), getattr(error, "status_code", None)
-            said = (str(error) or type(error).__name__).rstrip(".")
-            said = said.replace(key, "[key]") if len(key) > 5 else said
+            status = getattr(error, "status_code", None)
+            said = self.spec.redact(str(error) or type(error).__name__).rstrip(".")
             if status is None or status in _PASSING or (status >= 500 and status != 501):
                 raise TransientError(f"{start} failed: {said:.500}.") from None
             raise BatchRefused(f"{start} refused: {said:.500}.", status) from None
@@ -180,6 +178,8 @@ class OpenAIBatches(BatchAPI):
         if not spec.api_key():  # The SDK sends nothing without one.
             signed = {"Authorization": "Bearer none"}
             self._client = self._client.with_options(default_headers=signed)
+        self._batches = self._client.batches
+        self._endpoint = f"/v1{model.wire.path}"
 
     def line(self, request_id: str, body: Json) -> Json:
         return {"custom_id": request_id, "method": "POST", "url": self._endpoint, "body": body}
@@ -188,14 +188,6 @@ class OpenAIBatches(BatchAPI):
         variable = self.spec.key_variable
         header = f' -H "Authorization: Bearer ${variable}"' if variable else ""
         return f"curl -X POST {self.spec.url}/batches/{batch_id}/cancel{header}"
-
-    @property
-    def _endpoint(self) -> str:
-        return f"/v1{self.model.path}"
-
-    @property
-    def _batches(self) -> Any:
-        return self._client.batches
 
     async def _create(self, lines: Sequence[Json], tag: str) -> Any:
         with tempfile.TemporaryFile() as file:
@@ -261,7 +253,8 @@ class AnthropicBatches(BatchAPI):
     def __init__(self, spec: ServerSettings, model: ServedModel) -> None:
         super().__init__(spec, model)
         # The SDK's own paths begin with the version.
-        self._client = self._client.with_options(base_url=spec.url.removesuffix("/v1"))
+        client = self._client.with_options(base_url=spec.url.removesuffix("/v1"))
+        self._batches = client.messages.batches
 
     def line(self, request_id: str, body: Json) -> Json:
         return {"custom_id": request_id, "params": body}
@@ -271,10 +264,6 @@ class AnthropicBatches(BatchAPI):
         header = f' -H "x-api-key: ${variable}"' if variable else ""
         address = f"{self.spec.url}/messages/batches/{batch_id}/cancel"
         return f'curl -X POST {address} -H "anthropic-version: 2023-06-01"{header}'
-
-    @property
-    def _batches(self) -> Any:
-        return self._client.messages.batches
 
     async def _create(self, lines: Sequence[Json], tag: str) -> Any:
         return await self._batches.create(requests=lines)

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from mathchat.errors import FatalError, InfrastructureError, RefusedError
 from mathchat.models.progress import Listener, Try
@@ -41,16 +40,8 @@ MOST_TRIES: dict[type[TransientError], int] = {TimedOut: 2, Filtered: 3, Rejecte
 _NOT_BATCHED = "only a sweep's attempts are batched, so other calls were made at the full price."
 
 Keep = Callable[[Completion], Awaitable[None]]
-
-
-class Batches(Protocol):
-    """Where a sweep gathers one model's calls for its vendor's batch API."""
-
-    def takes(self, request: Request) -> bool:
-        """Whether the call belongs in a batch, or has been sent in one."""
-
-    async def complete(self, request: Request, keep: Keep, lose: Keep) -> Completion:
-        """One try, as `Model.complete`. The budget is asked when its batch is sent."""
+TryInBatch = Callable[[Request, Keep, Keep], Awaitable[Completion | None]]
+"""One try at a call through a batch API, with `keep` and `lose`. None if it is to be made live."""
 
 
 @dataclass
@@ -71,8 +62,8 @@ class Endpoint:
     """Calls one model for all the attempts of a run."""
 
     def __init__(self, spec: ModelSpec, replicas: Replicas) -> None:
-        self.batches: Batches | None = None
-        """A sweep sets it, for a model with `batch`."""
+        self.try_in_batch: TryInBatch | None = None
+        """A sweep with batches sets it. The budget is asked when a batch is sent."""
         self._spec = spec
         self._replicas = replicas
         self._successes = 0
@@ -98,9 +89,8 @@ class Endpoint:
         moment, and knows of a try before the next starts.
         """
         history = _History()
-        while self.batches and self.batches.takes(request):
-            if completion := await self._try_in_batch(self.batches, request, keep, lose, history):
-                return completion
+        if completion := await self._call_in_batches(request, keep, lose, history):
+            return completion
         try:
             while True:
                 successes = self._successes
@@ -160,18 +150,19 @@ class Endpoint:
         completion, notes = with_thinking_counted(completion), self._notes()
         return replace(completion, notes=(*completion.notes, *notes)) if notes else completion
 
-    async def _try_in_batch(
-        self, batches: Batches, request: Request, keep: Keep, lose: Keep, history: _History
+    async def _call_in_batches(
+        self, request: Request, keep: Keep, lose: Keep, history: _History
     ) -> Completion | None:
         """A failed request needs no delay, since it waits for the next batch."""
-        try:
-            completion = await batches.complete(request, keep, lose)
-        except TransientError as failure:
-            history.add(failure)
-            self._check_tries(failure, history)
-            return None
-        self._failures_in_a_row = 0
-        return completion
+        while self.try_in_batch:
+            try:
+                if completion := await self.try_in_batch(request, keep, lose):
+                    self._failures_in_a_row = 0
+                return completion
+            except TransientError as failure:
+                history.add(failure)
+                self._check_tries(failure, history)
+        return None
 
     def _notes(self) -> list[str]:
         down = [replica.spec.location for replica in self._replicas.all if not replica.is_up]

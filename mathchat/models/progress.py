@@ -40,12 +40,6 @@ class Try:
     tokens: int = 0
     """About how many tokens of its replies have come so far."""
 
-    def wrote(self, text: str, thinking: bool = False) -> None:
-        """Pass on a piece of the first reply, and count it."""
-        self.tokens += max(1, len(text) // tokens.BYTES_PER_TOKEN)
-        if self.listener:
-            self.listener.wrote(text, thinking)
-
     @contextmanager
     def running(self) -> Iterator[Self]:
         """Make this the current try."""

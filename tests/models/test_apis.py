@@ -1,5 +1,6 @@
 """The Responses and Messages APIs: tools, thinking, costs and failures, streamed and not."""
 
+import asyncio
 import json
 import sys
 
@@ -7,7 +8,10 @@ import pytest
 
 from mathchat import FatalError, InfrastructureError, InputError
 from mathchat.config import validate
+from mathchat.models import Message, Request, TransientError
 from mathchat.models.anthropic import AnthropicSpec
+from mathchat.models.progress import Try
+from mathchat.models.spec import build_model
 from support.apis import SIGNATURE, MessagesServer, ResponsesServer, Turn, one_by_one
 from support.commands import write_config
 from support.servers import Raw, failure
@@ -117,6 +121,21 @@ def test_a_failure_is_tried_again_and_never_scored(kind, fault, stream):
     if isinstance(fault, Turn):
         with pytest.raises(InfrastructureError):
             ask(kind, fault, stream=stream, retries=0)
+
+
+@both
+def test_a_reply_that_failed_costs_its_whole_prompt_with_what_met_the_cache(kind):
+    async def work(spec):
+        async with spec.open() as model:
+            with Try(request).running() as this, pytest.raises(TransientError):
+                await model.complete(request)
+        return map(spec.usage_of, this.lost)
+
+    request = Request((Message("user", "Say hello."),))
+    with kind(one_by_one(Turn("Hello.", end="filter"))) as server:
+        (cost,) = asyncio.run(work(build_model(server.model(price=PRICE))))
+    assert (cost.prompt_tokens, cost.completion_tokens) == (100, 20)
+    assert cost.usd == pytest.approx((30 * 2 + 60 * 0.5 + 10 * 3 + 20 * 10) / 1e6)
 
 
 @both

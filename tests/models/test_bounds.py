@@ -8,7 +8,7 @@ import pytest
 from mathchat.errors import InfrastructureError
 from mathchat.models import Request
 from mathchat.models.progress import Try
-from mathchat.models.served import exchange, transport
+from mathchat.models.served import receiver, transport
 from mathchat.models.spec import build_model
 from support.calls import HELLO, ask, with_context
 from support.streams import HANG, Script, StreamingServer, delta, script
@@ -46,7 +46,7 @@ def test_a_stream_that_ignores_max_tokens_is_a_cut_reply(settings, start, event)
 def test_a_reply_with_no_limit_has_the_stated_one():
     with endless([], delta(content="word " * 1000)) as server:
         (reply,), context = ask(server.model())
-    assert reply.cut and 1 < context.usage.completion_tokens / exchange.MOST_TOKENS < 2.1
+    assert reply.cut and 1 < context.usage.completion_tokens / receiver.MOST_TOKENS < 2.1
 
 
 @pytest.mark.parametrize(

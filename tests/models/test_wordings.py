@@ -8,7 +8,7 @@ import json
 import pytest
 
 from mathchat.errors import FatalError
-from mathchat.models.served.refusals import Refusal
+from mathchat.models.served.errors import UNSUPPORTED, ErrorResponse
 from mathchat.models.spec import build_model
 from mathchat.models.types import Crowded, Filtered
 
@@ -131,8 +131,8 @@ WORDINGS = {
 
 def kinds_of(status, message):
     body = {"error": {"message": message, "type": "invalid_request_error", "code": status}}
-    refusal = Refusal(status, json.dumps(body))
-    error = refusal.as_error(build_model("m"))
+    refusal = ErrorResponse(build_model("m"), status, json.dumps(body))
+    error = refusal.as_failure()
     holds = {
         "cut": refusal.ran_out_of_tokens,
         "tool call": refusal.is_bad_tool_call,
@@ -142,7 +142,7 @@ def kinds_of(status, message):
         "stop": isinstance(error, FatalError),
         "wait": getattr(error, "rate_limited", False),
         "parameter": refusal.named(["seed", "temperature", "reasoning_effort"])
-        and refusal.says_unsupported,
+        and refusal.says(UNSUPPORTED),
     }
     return [kind for kind in holds if holds[kind]]
 

@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from mathchat.models.openai.chat import ChatWire
 from mathchat.models.openai.completions import CompletionsWire
 from mathchat.models.openai.responses import ResponsesWire
+from mathchat.models.served.protocol import Wire
 from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import Wire
 from mathchat.models.text.settings import TemplateSource
 from mathchat.models.text.template import ChatTemplate, JinjaTokenizer
 from mathchat.models.types import Model
@@ -107,7 +107,7 @@ class OpenAISpec(ServerSettings):
         if self.api_version:
             deployment = f"/deployments/{quote(self.name, safe='')}" * (self.api != "responses")
             wire.path, wire.models_path = f"/openai{deployment}{wire.path}", "/openai/models"
-        return aclosing(ServedModel(self, wire))
+        return aclosing(ServedModel(wire))
 
     def _wire(self) -> Wire:
         if self.api == "responses":

@@ -7,9 +7,7 @@ from functools import partial
 from mathchat.answers import THINKING_MARKS
 from mathchat.models import tokens
 from mathchat.models.openai.chat_stream import REASONING_FIELDS, ChatGatherer, text_of
-from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import (
-    OLLAMA,
+from mathchat.models.served.protocol import (
     Gatherer,
     Json,
     Wire,
@@ -24,6 +22,7 @@ from mathchat.models.served.wire import (
     unseal,
     was_cut,
 )
+from mathchat.models.served.settings import ServerSettings
 from mathchat.models.types import (
     Completion,
     Filtered,
@@ -56,7 +55,7 @@ class ChatWire(Wire):
     def __init__(
         self, spec: ServerSettings, limit_in: str = "max_tokens", continue_with: str | None = None
     ) -> None:
-        self._spec = spec
+        super().__init__(spec)
         self._continue_with = continue_with
         self.length_fields = tuple(dict.fromkeys((limit_in, "max_tokens", "max_completion_tokens")))
         self.takes_thought_apart = (
@@ -64,7 +63,7 @@ class ChatWire(Wire):
         )
 
     def body(self, request: Request) -> Json:
-        spec = self._spec
+        spec = self.spec
         tools = [
             {"type": "function", "function": vars(tool) | {"parameters": parameters_of(tool)}}
             for tool in request.tools
@@ -89,8 +88,27 @@ class ChatWire(Wire):
     def gatherer(self, write: Write | None) -> Gatherer:
         return ChatGatherer(write)
 
+    def counts(self, data: Json) -> Completion:
+        count = partial(count_at, data)
+        read, shown = count("prompt_tokens"), count("completion_tokens")
+        # Some servers bill reasoning tokens, but count them in the total only.
+        written = max(shown, count("total_tokens") - read) if read else shown
+        unshown = written - shown if read and "completion_tokens" in data["usage"] else 0
+        thought = count("completion_tokens_details", "reasoning_tokens")
+        thought = thought or count("reasoning_tokens")
+        cached = count("prompt_tokens_details", "cached_tokens") or count("prompt_cache_hit_tokens")
+        stored = count("prompt_tokens_details", "cache_write_tokens")
+        return Completion(
+            (),
+            read,
+            shown + thought if thought > written else written,
+            reasoning_tokens=thought or unshown,
+            cached_tokens=min(read, cached),
+            cache_write_tokens=max(0, min(read - cached, stored)),
+        )
+
     def read(self, data: Json, request: Request) -> Completion:
-        counts = counts_in(data.get("usage") or {})
+        counts = self.counts(data)
         choices = data.get("choices") or []
         if not choices:
             if (data.get("prompt_feedback") or data.get("promptFeedback") or {}).get("blockReason"):
@@ -105,36 +123,14 @@ class ChatWire(Wire):
         completion = replace(counts, replies=replies, notes=notes)
         return _count_all(completion) if _counts_one_reply(data, completion) else completion
 
-    def _is_ollama(self, data: Json) -> bool:
-        return self._spec.server == "ollama" or data.get("system_fingerprint") == OLLAMA
-
     def _ended_a_repetition(self, data: Json, counts: Completion) -> bool:
         """From any other server, or if the stream broke, the same signs mean a lost reply."""
         first = data["choices"][0]
         unended = not first.get("finish_reason") and not counts.completion_tokens
-        if not (self._is_ollama(data) and unended and data.get("intact", True)):
+        if not (self.is_ollama(data) and unended and data.get("intact", True)):
             return False
         message = first.get("message") or {}
         return any(message.get(field) for field in ("content", *REASONING_FIELDS))
-
-
-def counts_in(usage: Json) -> Completion:
-    """A completion with no replies yet, and 0 for each count that is missing."""
-    count = partial(count_at, usage)
-    read, shown = count("prompt_tokens"), count("completion_tokens")
-    # Some servers bill reasoning tokens, but count them in the total only.
-    written = max(shown, count("total_tokens") - read) if read else shown
-    thought = count("completion_tokens_details", "reasoning_tokens") or count("reasoning_tokens")
-    cached = count("prompt_tokens_details", "cached_tokens") or count("prompt_cache_hit_tokens")
-    stored = count("prompt_tokens_details", "cache_write_tokens")
-    return Completion(
-        (),
-        read,
-        shown + thought if thought > written else written,
-        reasoning_tokens=thought or (written - shown if "completion_tokens" in usage else 0),
-        cached_tokens=min(read, cached),
-        cache_write_tokens=max(0, min(read - cached, stored)),
-    )
 
 
 def _mark_unfinished(body: Json, way: str | None, thought: str | None) -> None:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from mathchat.models.served.wire import Json, Write
+from mathchat.models.served.protocol import Json, Write
 
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 _TEXTS = frozenset({"content", "refusal", *REASONING_FIELDS})

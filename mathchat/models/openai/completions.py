@@ -5,8 +5,8 @@ from functools import cached_property
 
 from mathchat.models.openai.chat import ChatWire
 from mathchat.models.openai.chat_stream import ChatGatherer
+from mathchat.models.served.protocol import Gatherer, Json, Write
 from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import Gatherer, Json, Write
 from mathchat.models.text.format import TextFormat
 from mathchat.models.text.settings import ToolPrompt
 from mathchat.models.text.template import ChatTemplate
@@ -38,7 +38,7 @@ class CompletionsWire(ChatWire):
         body = super().body(replace(request, messages=(), tools=(), continues=False))
         del body["messages"]
         # With no limit, servers stop after 16 tokens.
-        limit = request.max_tokens or self._spec.max_tokens
+        limit = request.max_tokens or self.spec.max_tokens
         return body | {"prompt": self._format.prompt(request), "max_tokens": limit}
 
     def gatherer(self, write: Write | None) -> Gatherer:
@@ -53,7 +53,7 @@ class CompletionsWire(ChatWire):
             )
             for i, r in enumerate(completion.replies)
         )
-        notes = (*completion.notes, *[_WRAPPED] * self._is_ollama(data))
+        notes = (*completion.notes, *[_WRAPPED] * self.is_ollama(data))
         return replace(completion, replies=tuple(replies), notes=notes)
 
 

@@ -1,9 +1,9 @@
 """OpenAI's Responses protocol. Nothing is kept at the server: each request has the whole talk."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import (
+from mathchat.models.served.protocol import (
     Gatherer,
     Json,
     Wire,
@@ -17,6 +17,7 @@ from mathchat.models.served.wire import (
     unseal,
     was_cut,
 )
+from mathchat.models.served.settings import ServerSettings
 from mathchat.models.types import Completion, Message, Reply, Request, ToolCall, TransientError
 
 _PROTOCOL = "responses"
@@ -34,7 +35,7 @@ class ResponsesWire(Wire):
     least_tokens = 16
 
     def __init__(self, spec: ServerSettings) -> None:
-        self._spec = spec
+        super().__init__(spec)
         self._extra: Json = {k: v for k, v in spec.extra_body.items() if k not in _MOVED}
         for name in _MOVED.keys() & spec.extra_body.keys():
             group, key = _MOVED[name]
@@ -47,12 +48,12 @@ class ResponsesWire(Wire):
             for tool in request.tools
         ]
         body = given(
-            model=self._spec.name,
+            model=self.spec.name,
             input=[item for message in request.messages for item in _items(message)],
             tools=tools or None,
             temperature=request.temperature,
-            top_p=self._spec.top_p,
-            top_k=self._spec.top_k,
+            top_p=self.spec.top_p,
+            top_k=self.spec.top_k,
             max_output_tokens=request.max_tokens and max(request.max_tokens, self.least_tokens),
             store=False,
             include=["reasoning.encrypted_content"],
@@ -65,9 +66,19 @@ class ResponsesWire(Wire):
     def gatherer(self, write: Write | None) -> Gatherer:
         return _Gatherer(write)
 
+    def counts(self, data: Json) -> Completion:
+        return Completion(
+            (),
+            count_at(data, "input_tokens"),
+            count_at(data, "output_tokens"),
+            reasoning_tokens=count_at(data, "output_tokens_details", "reasoning_tokens"),
+            cached_tokens=count_at(data, "input_tokens_details", "cached_tokens"),
+            cache_write_tokens=count_at(data, "input_tokens_details", "cache_write_tokens"),
+        )
+
     def read(self, data: Json, request: Request) -> Completion:
-        usage, items = data.get("usage"), data.get("output") or []
-        written = count_at(usage, "output_tokens")
+        counts, items = self.counts(data), data.get("output") or []
+        written = counts.completion_tokens
         if data.get("status") == "incomplete":
             cut = was_cut((data.get("incomplete_details") or {}).get("reason") or "incomplete")
         else:
@@ -85,14 +96,7 @@ class ResponsesWire(Wire):
             storable("\n\n".join(thoughts)) or None,
             seal(_PROTOCOL, {"output": items}) if has_state else None,
         )
-        return Completion(
-            (reply,),
-            count_at(usage, "input_tokens"),
-            written,
-            reasoning_tokens=count_at(usage, "output_tokens_details", "reasoning_tokens"),
-            cached_tokens=count_at(usage, "input_tokens_details", "cached_tokens"),
-            cache_write_tokens=count_at(usage, "input_tokens_details", "cache_write_tokens"),
-        )
+        return replace(counts, replies=(reply,))
 
 
 def _items(message: Message) -> list[Json]:

@@ -1,5 +1,5 @@
 """Models behind an HTTP server: all that the wire protocols share.
 
-A protocol is a `Wire`, which writes requests and reads responses. `ServedModel` does the rest:
-streaming, timeouts, what an error means, rejected parameters, overflows and lost calls' costs.
+A call goes from `model` through `sender`, which sends it until the server takes it, and `receiver`,
+which bounds one response, to `transport`. A `protocol` writes its body and reads its response.
 """

@@ -10,15 +10,13 @@ from typing import Any
 from mathchat.errors import ContextLimitError
 from mathchat.models import tokens
 from mathchat.models.progress import current_try
-from mathchat.models.served.continuing import Thoughts
-from mathchat.models.served.cut_prompts import CutPrompts
-from mathchat.models.served.exchange import read_response
-from mathchat.models.served.lookups import Lookups
-from mathchat.models.served.refusals import Refusal
+from mathchat.models.served.errors import ErrorResponse
+from mathchat.models.served.prefill import ThoughtPrefill
+from mathchat.models.served.protocol import Json, Wire, read_response
 from mathchat.models.served.sender import Sender, failed_reply
-from mathchat.models.served.settings import ServerSettings
+from mathchat.models.served.server_info import ServerInfo
 from mathchat.models.served.transport import Transport
-from mathchat.models.served.wire import Json, Wire
+from mathchat.models.served.truncation import TruncationCheck
 from mathchat.models.types import Completion, Reply, Request, TransientError
 
 ALL_IN_REASONING = (
@@ -31,16 +29,15 @@ ALL_IN_REASONING = (
 class ServedModel:
     """Makes one try at a call. Retries are the `Endpoint`'s."""
 
-    def __init__(self, spec: ServerSettings, wire: Wire) -> None:
-        self.path = wire.path
-        self._spec = spec
-        self._wire = wire
-        self._transport = transport = Transport(spec)
-        self._sender = Sender(spec, wire, transport)
-        self._lookups = Lookups(spec, transport, wire.models_path)
-        self._cut_prompts = CutPrompts(spec, self._sender, self._lookups)
-        as_text = Sender(spec, wire.as_text, transport) if wire.as_text else None
-        self._thoughts = Thoughts(spec, self._sender, as_text, self._lookups, self._cut_prompts)
+    def __init__(self, wire: Wire) -> None:
+        self.wire = wire
+        self._spec = wire.spec
+        self._transport = transport = Transport(wire.spec)
+        self._sender = Sender(wire, transport)
+        self._info = ServerInfo(wire, transport)
+        self._truncation = TruncationCheck(self._sender, self._info)
+        as_text = Sender(wire.as_text, transport) if wire.as_text else None
+        self._prefill = ThoughtPrefill(self._sender, as_text, self._info, self._truncation)
 
     async def aclose(self) -> None:
         """Close the connections."""
@@ -73,49 +70,48 @@ class ServedModel:
     async def complete(self, request: Request) -> Completion:
         """The model's reply, with credible counts and notes on all that had to differ."""
         with self._explained():
-            ask = self._sender.ask if request.thought is None else self._thoughts.go_on
+            ask = self._sender.ask if request.thought is None else self._prefill.go_on
             completion = await ask(request)
             try:
-                notes = await self._cut_prompts.check(request, completion)
+                notes = await self._truncation.check(request, completion)
             except BaseException:
                 current_try().lost.append(completion)
                 raise
-        self._thoughts.marks.learn(completion)
+        self._prefill.marks.learn(completion)
         return self._finished(completion, request, notes)
 
     async def first_tokens(self, text: str, count: int) -> str | None:
         """The start of `text` that is its first `count` tokens, if the server has a tokenizer."""
         with self._explained():
-            return await self._lookups.first_tokens(text, count)
+            return await self._info.first_tokens(text, count)
 
     async def catalogue(self) -> list[Json]:
         """What the server lists of each model. It costs nothing, so it serves as a health check."""
         with self._explained():
-            return await self._lookups.models()
+            return await self._info.models()
 
-    def body_for(self, request: Request) -> Json:
+    def batch_body(self, request: Request) -> Json:
         """The body that asks for `request` with no stream, as a batch holds it."""
         body = self._sender.parameters.body(request)
-        return {name: value for name, value in body.items() if name not in self._wire.streaming}
+        return {name: value for name, value in body.items() if name not in self.wire.streaming}
 
-    def read(self, data: Json, request: Request, *, batched: bool = False) -> Completion:
-        """The completion in a response that came some other way. Raises as a call does."""
+    def read_batch_reply(self, data: Json, request: Request) -> Completion:
+        """The completion in a response from a batch. Raises as a call does."""
         with self._explained():
-            completion = read_response(data, request, self._wire, self._transport)
-        completion = self._sender.as_served(replace(completion, batched=batched), data)
+            completion = read_response(self.wire, data, request)
+        completion = self._sender.as_served(replace(completion, batched=True), data)
         return self._finished(completion, request)
 
-    def refused(self, status: int, text: str, request: Request) -> Completion:
-        """For an error that came some other way: the model's failed reply, or else it raises."""
-        refusal = Refusal(status, self._transport.redact(text))
+    def read_batch_error(self, status: int, text: str, request: Request) -> Completion:
+        """For an error from a batch: the model's failed reply, or else it raises."""
+        error = ErrorResponse(self._spec, status, text)
         with self._explained():
-            if failed := failed_reply(refusal, request):
-                return tokens.with_credible_counts(failed, request)
+            if failed := failed_reply(error, request):
+                return tokens.with_credible_counts(replace(failed, batched=True), request)
             # With every field, as the other requests of a batch are refused for the same one.
-            body = self._wire.body(request)
-            if not refusal.is_overflow and self._sender.parameters.learn(refusal, body):
-                raise TransientError(refusal.said(self._spec))
-            raise refusal
+            if self._sender.parameters.learn(error, self.wire.body(request)):
+                raise TransientError(error.said)
+            raise error
 
     def _finished(
         self, completion: Completion, request: Request, notes: tuple[str, ...] = ()
@@ -135,10 +131,10 @@ class ServedModel:
         except TransientError as error:
             error.args = (f"{url}: {error}{advice}",)
             raise
-        except Refusal as refusal:
-            if refusal.is_overflow:
-                raise ContextLimitError(f"{url} {refusal.said(self._spec)}") from None
-            failure = refusal.as_error(self._spec)
+        except ErrorResponse as error:
+            if error.is_overflow:
+                raise ContextLimitError(f"{url} {error.said}") from None
+            failure = error.as_failure()
             failure.args = (f"{failure}{advice}",)
             raise failure from None
 

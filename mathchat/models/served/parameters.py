@@ -9,10 +9,8 @@ import math
 from collections.abc import Container, Iterable
 
 from mathchat.errors import FatalError
-from mathchat.models.served import wordings
-from mathchat.models.served.refusals import Refusal
-from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import Json, Wire
+from mathchat.models.served.errors import STREAM, UNSUPPORTED, WITH_TOOLS, ErrorResponse
+from mathchat.models.served.protocol import Json, Wire
 from mathchat.models.types import Completion, Request
 
 _QUICK_SECONDS = 5
@@ -30,10 +28,10 @@ _IGNORED_BY_THINKING_DEEPSEEK = ("temperature", "top_p", "presence_penalty", "fr
 class Parameters:
     """Writes the bodies for one model."""
 
-    def __init__(self, spec: ServerSettings, wire: Wire) -> None:
+    def __init__(self, wire: Wire) -> None:
         self.notes: dict[str, str] = {}
         """What has to differ from the settings, by parameter."""
-        self._spec = spec
+        self._spec = spec = wire.spec
         self._wire = wire
         self._dropped = set(wire.unsupported)
         self._taken: set[str] = set()
@@ -71,22 +69,24 @@ class Parameters:
         for name in body.keys() & ignored:
             self.notes[name] = f"the server ignores the parameter '{name}', so it had no effect."
 
-    def learn(self, refusal: Refusal, body: Json, uncompared: Container[str] = ()) -> bool:
+    def learn(self, error: ErrorResponse, body: Json, uncompared: Container[str] = ()) -> bool:
         """Whether the next body will differ from `body` in what the server objects to."""
-        named = refusal.named(name for name in body if name not in self._wire.essential)
-        if self._learn_delivery(refusal, body, named):
+        if error.is_overflow:
+            return False
+        named = error.named(name for name in body if name not in self._wire.essential)
+        if self._learn_delivery(error, body, named):
             return True
         name = next((field for field in named if field not in self._wire.streaming), None)
         if name is None:
             return False
         if name in self._wire.length_fields:
-            return refusal.says_unsupported and self._rename_limit(name)
-        beside_tools = "tools" in body and refusal.says(wordings.WITH_TOOLS)
-        if not (refusal.says_unsupported or beside_tools):
+            return error.says(UNSUPPORTED) and self._rename_limit(name)
+        beside_tools = "tools" in body and error.says(WITH_TOOLS)
+        if not (error.says(UNSUPPORTED) or beside_tools):
             return False
         is_spare = name in uncompared and name not in self._taken and not beside_tools
         if not (is_spare or name in _HARMLESS or body[name] == _NEUTRAL.get(name)):
-            raise self._refused(name, refusal.said(self._spec))
+            raise self._refused(name, error.said)
         self._dropped.add(name)
         self._note(name, "it was left out, so the server's default applied")
         return True
@@ -99,7 +99,7 @@ class Parameters:
         # Parsers trim a whole thought, which would lose the space where this one goes on.
         return watched or not is_quick or request.in_thought
 
-    def _learn_delivery(self, refusal: Refusal, body: Json, named: list[str]) -> bool:
+    def _learn_delivery(self, error: ErrorResponse, body: Json, named: list[str]) -> bool:
         if "n" in named:
             self._dropped.add("n")
             self._note("n", "replies were asked for one at a time")
@@ -107,15 +107,15 @@ class Parameters:
         if options := set(named) & self._wire.streaming.keys() - {"stream"}:
             self._dropped |= options
             return True
-        is_refused = refusal.blames_request or refusal.status == 501
-        if not (is_refused and refusal.says(wordings.STREAM)):
+        is_refused = error.blames_request or error.status == 501
+        if not (is_refused and error.says(STREAM)):
             return False
         wanted = not body.get("stream")
-        if not (wanted or refusal.says_unsupported or refusal.error.get("param") == "stream"):
+        if not (wanted or error.says(UNSUPPORTED) or error.fields.get("param") == "stream"):
             return False
         if self._spec.stream != "auto":
             raise FatalError(
-                f"{self._spec.url} {refusal.said(self._spec)} "
+                f"{self._spec.url} {error.said} "
                 f"Set 'stream: auto' for the model '{self._spec.title}'."
             )
         if self._stream_learnt:

@@ -147,6 +147,11 @@ class ServerSettings(ModelSpec):
         """The key, or an empty string if there is none."""
         return os.environ.get(self.key_variable or "", "").strip()
 
+    def redact(self, text: str) -> str:
+        """`text` without the key."""
+        # A short stand-in such as "x" is no secret, and would be found in every word.
+        return text.replace(key, "[key]") if len(key := self.api_key()) > 5 else text
+
     def headers(self) -> dict[str, str]:
         """The key and the rest. A vendor's variables go only to where it `is_at`."""
         lines = self._vendor_variable("CUSTOM_HEADERS").splitlines()

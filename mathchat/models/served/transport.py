@@ -17,9 +17,9 @@ from urllib.request import getproxies, proxy_bypass
 
 from pydantic_core import from_json
 
-from mathchat.models.served.refusals import Refusal
+from mathchat.models.served.errors import ErrorResponse
+from mathchat.models.served.protocol import Json
 from mathchat.models.served.settings import ServerSettings
-from mathchat.models.served.wire import Json
 from mathchat.models.types import Crowded, TimedOut, TransientError
 from mathchat.version import __version__
 
@@ -54,8 +54,7 @@ class Transport:
     def __init__(self, spec: ServerSettings) -> None:
         import aiohttp
 
-        self._url = spec.url
-        self._key = spec.api_key()
+        self._spec = spec
         self._query = spec.query()
         self._proxy, self.proxy_advice = _proxy_for(spec.url)
         own = {"Content-Type": "application/json", "User-Agent": f"mathchat/{__version__}"}
@@ -79,7 +78,7 @@ class Transport:
         """A plain response; or None once `take` has had every event of a stream.
 
         With no `body` it is a GET. Events may wait up to `lag` seconds, and `room` is the bytes
-        that those of the longest reply need. Raises `Refusal` or `TransientError`.
+        that those of the longest reply need. Raises `ErrorResponse` or `TransientError`.
         """
         async with aclosing(self._chunks(path, body, lag, room)) as chunks:
             start = b""
@@ -91,21 +90,13 @@ class Transport:
             await _events(start, chunks, take)
             return None
 
-    def refusal_in(self, data: Json) -> Refusal | None:
-        """The error that a gateway passes on inside an HTTP 200, if there is one."""
-        if data.get("error"):
-            data = {"error": data["error"]}
-        elif "error" not in (data.get("object"), data.get("type")):
-            return None
-        return Refusal.inside(self.redact(json.dumps(data)))
-
     async def _chunks(
         self, path: str, body: Json | None, lag: float, room: int
     ) -> AsyncGenerator[bytes, None]:
         try:
             async with self._session.request(
                 "GET" if body is None else "POST",
-                self._url + path if path.startswith("/") else path,
+                self._spec.url + path if path.startswith("/") else path,
                 data=None if body is None else json.dumps(body).encode(),
                 headers=self._headers,
                 params=self._query,
@@ -113,7 +104,8 @@ class Transport:
                 allow_redirects=False,
             ) as response:
                 if response.status >= 300:
-                    raise Refusal(response.status, await self._error_in(response), response.headers)
+                    text = await _error_text(response)
+                    raise ErrorResponse(self._spec, response.status, text, response.headers)
                 began = time.monotonic()
                 while chunk := await response.content.readany():
                     _check_size(response.content.total_bytes, room)
@@ -121,16 +113,10 @@ class Transport:
                     pause = min(lag, (time.monotonic() - began) * _PAUSE_SHARE)
                     if pause > _SHORTEST_PAUSE and len(chunk) < _BACKLOG and _DONE not in chunk:
                         await _let_pile_up(response, pause)
-        except (Refusal, TimedOut):
+        except (ErrorResponse, TimedOut):
             raise
         except Exception as error:
             raise self._connection_failure(error) from None
-
-    async def _error_in(self, response: "ClientResponse") -> str:
-        text = b""
-        while len(text) < _LARGEST_ERROR and (chunk := await response.content.readany()):
-            text += chunk
-        return self.redact(text.decode(errors="replace"))
 
     def _connection_failure(self, error: Exception) -> TransientError:
         import aiohttp
@@ -143,17 +129,12 @@ class Transport:
             # Their words hold the proxy's address, with any password.
             status = f" (HTTP {error.status})" if hasattr(error, "status") else ""
             return TransientError(f"can't connect{status}.", unreachable=True)
-        detail = self.redact(str(error) or type(error).__name__)[:200]
+        detail = self._spec.redact(str(error) or type(error).__name__)[:200]
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             cause = str(error.__cause__ or "")[:200] or "no answer"
             advice = "Check that the server is running, and that base_url is right."
             return TransientError(f"can't connect ({cause}). {advice}", unreachable=True)
         return Dropped(f"the connection was dropped ({detail}).")
-
-    def redact(self, text: str) -> str:
-        """`text` without the key."""
-        # A short stand-in such as "x" is no secret, and would be found in every word.
-        return text.replace(self._key, "[key]") if len(self._key) > 5 else text
 
 
 class Dropped(TransientError):
@@ -181,6 +162,13 @@ def _trust_for(url: str) -> ssl.SSLContext | bool:
 
     context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     return context
+
+
+async def _error_text(response: "ClientResponse") -> str:
+    text = b""
+    while len(text) < _LARGEST_ERROR and (chunk := await response.content.readany()):
+        text += chunk
+    return text.decode(errors="replace")
 
 
 async def _let_pile_up(response: "ClientResponse", seconds: float) -> None:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from mathchat.errors import InputError, MathChatError
 from mathchat.models import ModelSpec
@@ -13,7 +14,7 @@ from mathchat.models.batches import batch_api
 from mathchat.plurals import counted
 from mathchat.runtime.resources import Runtime
 from mathchat_eval.records import Key
-from mathchat_eval.sweep.batches import ATTEMPT, Desk, ModelDesk
+from mathchat_eval.sweep.batch_queue import ATTEMPT, BatchQueue
 from mathchat_eval.sweep.config import Sweep
 from mathchat_eval.sweep.jobs import Job, perform
 from mathchat_eval.sweep.ledger import Ledger, Stop
@@ -34,29 +35,25 @@ async def work_in_batches(
 ) -> None:
     """Run the scheduler's jobs, with the calls of each model that has `batch` in batches."""
     async with asyncio.TaskGroup() as group:
-        desk = Desk(ledger, group)
+        queue = BatchQueue(ledger, group)
         try:
+            apis = []
             for model in sweep.all_models():
-                await _connect(model, runtime, desk)
-            desk.resume()
-            await _Rounds(sweep, runtime, scheduler, ledger, desk, group).run()
+                # A model whose `batch` has been switched off may still have requests out.
+                with suppress(InputError):
+                    apis.append(api := await batch_api(model, runtime.endpoint))
+                    (await runtime.endpoint(model)).try_in_batch = partial(queue.complete, api)
+            queue.batches.resume(apis)
+            await _Rounds(sweep, runtime, scheduler, ledger, queue, group).run()
         except MathChatError as error:
             ledger.halt(Stop("failure", str(error)))
         finally:
-            desk.close()
-    if not ledger.stop and (left := desk.unclaimed_replies()):
+            queue.batches.close()
+    if not ledger.stop and (left := queue.batches.unclaimed_replies()):
         ledger.warn(
             f"{counted(left, 'reply', 'replies')} came back in batches for attempts that are no "
             "longer planned. They are kept, and their cost is counted only once they are used."
         )
-
-
-async def _connect(model: ModelSpec, runtime: Runtime, desk: Desk) -> None:
-    """A model whose `batch` has been switched off may still have requests out."""
-    with suppress(InputError):
-        api = await batch_api(model, runtime.endpoint)
-        desk.apis.append(api)
-        (await runtime.endpoint(model)).batches = ModelDesk(desk, api)
 
 
 def _models_of(job: Job) -> list[ModelSpec]:
@@ -68,7 +65,7 @@ class _Begun:
     job: Job
     place: int
     left: Sequence[str] = ()
-    """The requests that it left at the desk when it was last put aside."""
+    """The requests that it left in the queue when it was last put aside."""
 
 
 class _Rounds:
@@ -80,11 +77,11 @@ class _Rounds:
         runtime: Runtime,
         scheduler: Scheduler,
         ledger: Ledger,
-        desk: Desk,
+        queue: BatchQueue,
         group: asyncio.TaskGroup,
     ) -> None:
         self._runtime, self._scheduler, self._ledger = runtime, scheduler, ledger
-        self._desk, self._group = desk, group
+        self._queue, self._group = queue, group
         self._live_places = asyncio.Semaphore(attempts_at_once(sweep))
         self._batched: dict[Key, tuple[_Begun, asyncio.Task[None]]] = {}
         """The running attempts that may add to a batch."""
@@ -98,17 +95,17 @@ class _Rounds:
         try:
             while True:
                 await self._until_all_have_asked()
-                self._desk.changed.clear()
+                self._queue.changed.clear()
                 if not self._ledger.stop and (await self._begin_more() or await self._make_room()):
                     continue
                 if not self._running and (self._ledger.stop or not self._aside):
                     return
                 try:
-                    await self._desk.send()
+                    await self._queue.send()
                 except MathChatError as error:
                     self._ledger.halt(Stop("failure", str(error)))
-                self._desk.turn_away()
-                await self._desk.changed.wait()
+                self._queue.turn_away()
+                await self._queue.changed.wait()
         finally:
             stopping.cancel()
 
@@ -116,16 +113,16 @@ class _Rounds:
         """Ctrl-C may follow another stop, so this goes on looking."""
         await self._ledger.stopping.wait()
         while True:
-            self._desk.changed.set()
+            self._queue.changed.set()
             await asyncio.sleep(_QUIET_SECONDS)
 
     async def _until_all_have_asked(self) -> None:
-        parked, sharing = self._desk.parked, self._ledger.pool.waiting
+        parked, sharing = self._queue.parked, self._ledger.pool.waiting
         last_call = time.monotonic()
         while self._batched and not self._ledger.stop:
-            calls = self._desk.comings_and_goings
+            calls = self._queue.comings_and_goings
             await asyncio.sleep(_QUIET_SECONDS)
-            if calls != self._desk.comings_and_goings:
+            if calls != self._queue.comings_and_goings:
                 last_call = time.monotonic()
                 continue
             # One sample of a vote may wait while another still runs code.
@@ -137,7 +134,7 @@ class _Rounds:
 
     @property
     def _is_full(self) -> bool:
-        return max(len(self._batched), self._desk.calls_parked) >= MOST_IN_MEMORY
+        return max(len(self._batched), self._queue.calls_parked) >= MOST_IN_MEMORY
 
     async def _begin_more(self) -> bool:
         self._wake()
@@ -163,30 +160,30 @@ class _Rounds:
 
     def _wake(self) -> None:
         """One that left no request waited for another's, which may be in any batch."""
-        is_new = self._desk.collected > self._collected or self._desk.is_empty
-        self._collected = self._desk.collected
+        is_new = self._queue.batches.collected > self._collected or not self._queue.calls
+        self._collected = self._queue.batches.collected
         if is_new or not self._ledger.reserved.calls:
             aside, self._aside = self._aside, []
             for begun in aside:
-                is_due = all(map(self._desk.is_due, begun.left))
+                is_due = all(request_id in self._queue.calls for request_id in begun.left)
                 waits = is_due and (begun.left or not is_new)
                 (self._aside if waits else self._woken).append(begun)
 
     async def _make_room(self) -> bool:
         """Put waiting attempts aside, as a waiting attempt takes ten times its request's memory."""
-        desk = self._desk
+        queue = self._queue
         if not self._is_full:
             return False
         leaving = {
             key: (begun, task)
             for key, (begun, task) in self._batched.items()
-            if key in desk.parked or key in self._ledger.pool.waiting
+            if key in queue.parked or key in self._ledger.pool.waiting
             # One that did not take its last replies asks anew each time, and would never end.
-            if key not in desk.failed and not any(map(self._is_untaken, begun.left))
+            if key not in queue.failed and not any(map(self._is_untaken, begun.left))
             # Cancelling would lose a live call that another part of it is making.
             if all(model.batch for model in _models_of(begun.job)) or not self._ledger.in_flight
         }
-        left = desk.leave(leaving)
+        left = queue.leave(leaving)
         for key, (begun, task) in leaving.items():
             begun.left = left[key]
             self._aside.append(begun)
@@ -195,7 +192,7 @@ class _Rounds:
         return bool(leaving)
 
     def _is_untaken(self, request_id: str) -> bool:
-        return not self._desk.is_due(request_id) and self._desk.holds(request_id)
+        return request_id not in self._queue.calls and self._queue.batches.holds(request_id)
 
     async def _attempt(self, begun: _Begun, in_batches: bool) -> None:
         job, ledger = begun.job, self._ledger
@@ -209,4 +206,4 @@ class _Rounds:
         finally:
             self._running -= 1
             self._batched.pop(job.key, None)
-            self._desk.changed.set()
+            self._queue.changed.set()

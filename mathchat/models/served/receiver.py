@@ -1,17 +1,15 @@
-"""One request and its response: its bounds in length and time, and the cost of a failure."""
+"""Receives one response, within bounds on length and time, and tells what a failure cost."""
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from mathchat.models import tokens
-from mathchat.models.progress import RequestSize, current_try
-from mathchat.models.served.refusals import Refusal
-from mathchat.models.served.settings import ServerSettings
+from mathchat.models.progress import Listener, RequestSize, current_try
+from mathchat.models.served.errors import ErrorResponse, raise_error_in
+from mathchat.models.served.protocol import MALFORMED, Json, Wire, read_response, well_formed
 from mathchat.models.served.transport import Dropped, Transport
-from mathchat.models.served.wire import MALFORMED, Json, Wire, count_at
 from mathchat.models.types import Completion, Request, TimedOut, TransientError
 
 MOST_TOKENS = 200_000
@@ -35,32 +33,27 @@ _GATEWAY_TIMEOUTS = (408, 504, 524)
 _WRITTEN = ("content", "text", "reasoning", "reasoning_content", "thinking", "arguments")
 
 
-class Exchange:
+class Receiver:
     """`data` is the response, as far as it has come."""
 
     def __init__(
-        self,
-        spec: ServerSettings,
-        wire: Wire,
-        transport: Transport,
-        request: Request,
-        watched: bool,
+        self, wire: Wire, transport: Transport, request: Request, listener: Listener | None
     ) -> None:
         self.data: Json = {}
-        self._spec = spec
         self._wire = wire
         self._transport = transport
         self._request = request
-        self._watched = watched
+        self._watched = listener is not None
         self._try = current_try()
-        self._gatherer = wire.gatherer(self._try.wrote if watched else None)
+        self._gatherer = wire.gatherer(listener.wrote if listener else None)
+        self._timeout = wire.spec.timeout
         self._chars = self._pieces = 0
         self._limit = request.n * (request.max_tokens or MOST_TOKENS)
         self._most_chars = self._limit * _MOST_CHARS_A_TOKEN + _SPARE_CHARS
         self._clock = asyncio.get_running_loop().time
         self._began = self._clock()
-        self._deadline = self._began + spec.timeout
-        self._last_moment = self._began + spec.timeout * MOST_TIMEOUTS
+        self._deadline = self._began + self._timeout
+        self._last_moment = self._began + self._timeout * MOST_TIMEOUTS
         self._timer = asyncio.timeout_at(self._deadline)
         self._streamed = False
 
@@ -70,7 +63,7 @@ class Exchange:
         return self._clock() - self._began
 
     async def run(self, body: Json) -> Completion:
-        """Send `body`. Raises `Refusal` or `TransientError` unless a whole reply comes."""
+        """Send `body`. Raises `ErrorResponse` or `TransientError` unless a whole reply comes."""
         try:
             await self._receive(body)
         except _Overrun:
@@ -85,15 +78,15 @@ class Exchange:
 
     def cost_of_failure(self, error: BaseException) -> Completion | None:
         """What the server may have billed, although `error` came in place of a reply."""
-        count = partial(count_at, self.data, "usage")
-        read = count("prompt_tokens") or count("input_tokens")
-        written = count("completion_tokens") or count("output_tokens")
+        counts = self._wire.counts(self.data)
+        read, written = counts.prompt_tokens, counts.completion_tokens
         seen = sum(map(tokens.estimate, _written_in(self.data)))
         if written >= max(1, seen / tokens.FAR_BELOW) and read:
-            return Completion((), read, written)
+            return counts
         if seen or (read and not isinstance(error, TimedOut | asyncio.CancelledError)):
             read = read or tokens.estimate(tokens.prompt_text(self._request))
-            return Completion((), read, max(seen, written), estimated=True)
+            written = max(seen, written)
+            return replace(counts, prompt_tokens=read, completion_tokens=written, estimated=True)
         waited, timed_out = self.seconds, isinstance(error, TimedOut)
         dropped = isinstance(error, Dropped) and (self._streamed or waited > _BILLED_AFTER)
         if timed_out or dropped or isinstance(error, asyncio.CancelledError):
@@ -102,7 +95,7 @@ class Exchange:
 
     async def _receive(self, body: Json) -> None:
         intact = False
-        lag = 0 if self._watched else min(_LONGEST_LAG, self._spec.timeout * _SLACK)
+        lag = 0 if self._watched else min(_LONGEST_LAG, self._timeout * _SLACK)
         path, room = self._wire.path, self._limit * _MOST_BYTES_A_TOKEN
         try:
             async with self._timer:
@@ -110,33 +103,32 @@ class Exchange:
             intact = True
         except TimeoutError:
             what = "no progress" if self._streamed else "no reply"
-            cause = f"{what} in {self._spec.timeout:g} s (the model's 'timeout')."
+            cause = f"{what} in {self._timeout:g} s (the model's 'timeout')."
             if self._deadline >= self._last_moment:
-                longest = self._spec.timeout * MOST_TIMEOUTS
+                longest = self._timeout * MOST_TIMEOUTS
                 cause = f"no end in {longest:g} s ({MOST_TIMEOUTS} times the model's 'timeout')."
             raise TimedOut(cause) from None
-        except (Dropped, Refusal) as error:
+        except (Dropped, ErrorResponse) as error:
             self._raise_if_proxy_timeout(error)
             raise
         finally:
             if self._streamed:
-                with _well_formed():
+                with well_formed():
                     self.data = self._gatherer.whole(intact)
 
-    def _raise_if_proxy_timeout(self, error: Dropped | Refusal) -> None:
-        silence = self._clock() - (self._deadline - self._spec.timeout)
+    def _raise_if_proxy_timeout(self, error: Dropped | ErrorResponse) -> None:
+        silence = self._clock() - (self._deadline - self._timeout)
         gave_up = isinstance(error, Dropped) or error.status in _GATEWAY_TIMEOUTS
         if gave_up and silence > PROXY_TIMEOUT:
-            how = error.said(self._spec) if isinstance(error, Refusal) else error
+            how = error.said if isinstance(error, ErrorResponse) else error
             raise TimedOut(f"after {silence:.0f} s with no progress, {how}") from None
 
     def _take(self, events: list[Json]) -> None:
         self._streamed = True
         add, pieces = self._gatherer.add, self._pieces
         for event in events:
-            may_be_error = "error" in event or "error" in (event.get("object"), event.get("type"))
-            if may_be_error and (refusal := self._transport.refusal_in(event)):
-                raise refusal
+            if "error" in event or "error" in (event.get("object"), event.get("type")):
+                raise_error_in(event, self._wire.spec)
             try:
                 chars = add(event)
             except MALFORMED:
@@ -150,8 +142,8 @@ class Exchange:
                     raise _Overrun
         if self._pieces > pieces:
             self._try.tokens = self._tokens()
-            if (due := self._clock() + self._spec.timeout) > self._deadline:
-                self._deadline = min(self._last_moment, due + self._spec.timeout * _SLACK)
+            if (due := self._clock() + self._timeout) > self._deadline:
+                self._deadline = min(self._last_moment, due + self._timeout * _SLACK)
                 self._timer.reschedule(self._deadline)
 
     def _tokens(self) -> int:
@@ -159,7 +151,7 @@ class Exchange:
         return max(self._pieces, self._chars // tokens.BYTES_PER_TOKEN)
 
     def _read(self) -> Completion:
-        return read_response(self.data, self._request, self._wire, self._transport)
+        return read_response(self._wire, self.data, self._request)
 
     def _cut_short(self) -> Completion:
         self.data = self._wire.cut_short(self.data)
@@ -170,23 +162,6 @@ class Exchange:
 
 class _Overrun(Exception):
     """A stream has gone on far past its limit."""
-
-
-def read_response(data: Json, request: Request, wire: Wire, transport: Transport) -> Completion:
-    """The completion in a whole response. Raises `Refusal` or `TransientError` if it has none."""
-    with _well_formed():
-        for part in (data, *(data.get("choices") or ())):
-            if refusal := transport.refusal_in(part):
-                raise refusal
-        return wire.read(data, request)
-
-
-@contextmanager
-def _well_formed() -> Iterator[None]:
-    try:
-        yield
-    except MALFORMED:
-        raise TransientError("its response is not in the expected form.") from None
 
 
 def _written_in(data: object, depth: int = 8) -> Iterator[str]:

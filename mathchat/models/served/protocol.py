@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
+from mathchat.models.served.errors import raise_error_in
+from mathchat.models.served.settings import ServerSettings
 from mathchat.models.types import (
     Completion,
     Filtered,
@@ -20,9 +22,6 @@ Json = dict[str, Any]
 Write = Callable[[str, bool], None]
 """Takes a piece of the first reply as it comes, and whether that is thinking."""
 
-OLLAMA = "fp_ollama"
-"""The `system_fingerprint` of Ollama's replies."""
-
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 """What reading a response in another form than the expected one raises."""
 
@@ -34,7 +33,7 @@ _CUT = {
     *("length", "max_tokens", "max_output_tokens", "model_length", "context_length"),
     *("model_context_window_exceeded", "repetition"),
 }
-FILTERED = re.compile(
+_FILTERED = re.compile(
     r"content.?filter|safety|refusal|recitation|prohibited|blocklist|sensitive|guardrail|spii"
 )
 """Reasons for ending that blame the content."""
@@ -55,7 +54,7 @@ class Gatherer(Protocol):
 
 
 class Wire:
-    """One protocol. Its methods may raise KeyError and the like at a malformed response."""
+    """One wire protocol, as one model speaks it. Its methods may raise any of `MALFORMED`."""
 
     path: str
     models_path = "/models"
@@ -74,12 +73,19 @@ class Wire:
     as_text: "Wire | None" = None
     """The protocol that takes this one's prompt as the server's template has written it."""
 
+    def __init__(self, spec: ServerSettings) -> None:
+        self.spec = spec
+
     def body(self, request: Request) -> Json:
         """The whole body for `request`, the model's own settings included."""
         raise NotImplementedError
 
+    def counts(self, data: Json) -> Completion:
+        """The tokens that any response reports, with 0 for a missing count, and no replies."""
+        raise NotImplementedError
+
     def read(self, data: Json, request: Request) -> Completion:
-        """The completion in a response, with 0 for a count that is missing.
+        """Those counts and the replies, from a response that holds no error.
 
         Raises `TransientError` unless the response shows that the model finished or hit its limit.
         """
@@ -93,13 +99,34 @@ class Wire:
         """A fresh one, for one stream. `write` is None unless somebody follows it."""
         raise NotImplementedError
 
+    def is_ollama(self, data: Json) -> bool:
+        """Whether the settings or a response show that the server is Ollama."""
+        return self.spec.server == "ollama" or data.get("system_fingerprint") == "fp_ollama"
+
+
+def read_response(wire: Wire, data: Json, request: Request) -> Completion:
+    """The completion in a whole response. Raises `ErrorResponse` or `TransientError` for none."""
+    with well_formed():
+        for part in (data, *(data.get("choices") or ())):
+            raise_error_in(part, wire.spec)
+        return wire.read(data, request)
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """A response in another form than the expected one is a failure that may pass."""
+    try:
+        yield
+    except MALFORMED:
+        raise TransientError("its response is not in the expected form.") from None
+
 
 def was_cut(reason: object) -> bool:
     """Whether a reply hit a limit, by its reason for ending. Raises unless it did or finished."""
     name = str(reason).lower()
     if name in _FINISHED or name in _CUT:
         return name in _CUT
-    if FILTERED.search(name):
+    if _FILTERED.search(name):
         raise Filtered(f"its content filter stopped the reply ({reason!s:.60}).")
     if not reason:
         raise TransientError("the reply ended with no sign that the model had finished.")
@@ -122,12 +149,12 @@ def given(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def count_at(usage: Any, *path: str) -> int:
+def count_at(data: Any, *path: str) -> int:
     """The count at `path` in a response's usage, or 0 if there is none."""
-    with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError):
-        for key in path:
-            usage = usage[key]
-        return max(0, int(usage))
+    with suppress(*MALFORMED):
+        for key in ("usage", *path):
+            data = data[key]
+        return max(0, int(data))
     return 0
 
 

@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from mathchat.models.served.refusals import Refusal
-from mathchat.models.served.settings import ServerSettings
+from mathchat.models.served.errors import ErrorResponse, raise_error_in
+from mathchat.models.served.protocol import MALFORMED, Json, Wire
 from mathchat.models.served.transport import Transport
-from mathchat.models.served.wire import MALFORMED, Json
 from mathchat.models.text.thoughts import as_start_of
 from mathchat.models.types import TransientError
 
@@ -16,14 +15,14 @@ _BUSY = (429, 502, 503, 504)
 _OF_PROMPT = ("messages", "tools", "documents", "chat_template", "reasoning_effort")
 
 
-class Lookups:
-    """`models_path` is where the server lists its models."""
+class ServerInfo:
+    """Asks the server of one model, and keeps the answers that can't change."""
 
-    def __init__(self, spec: ServerSettings, transport: Transport, models_path: str) -> None:
-        self._spec = spec
+    def __init__(self, wire: Wire, transport: Transport) -> None:
+        self._spec = wire.spec
         self._transport = transport
-        self._models_path = models_path
-        self._root = spec.url.removesuffix("/v1")
+        self._models_path = wire.models_path
+        self._root = wire.spec.url.removesuffix("/v1")
         self._program: str | None = None
         self._has_tokenizer: bool | None = None
         self._context: int | None = None
@@ -34,8 +33,8 @@ class Lookups:
         """What the server lists of each model."""
         try:
             data = await self._fetch(self._models_path)
-        except Refusal as refusal:
-            if refusal.status in (404, 405, 501):  # It answers, but keeps no list.
+        except ErrorResponse as error:
+            if error.status in (404, 405, 501):  # It answers, but keeps no list.
                 return []
             raise
         return [model for model in data.get("data") or () if isinstance(model, dict)]
@@ -54,7 +53,7 @@ class Lookups:
         names = (self._spec.name, f"{self._spec.name}:latest")
         async with self._asking:
             if not self._context_is_known:
-                with suppress(Refusal, TransientError, *MALFORMED):
+                with suppress(ErrorResponse, TransientError, *MALFORMED):
                     loaded = (await self._fetch(f"{self._root}/api/ps"))["models"]
                     own = [model for model in loaded if model.get("name") in names]
                     self._context = int(own[0]["context_length"])
@@ -70,7 +69,7 @@ class Lookups:
             decoded = await self._detokenize(tokens[:count]) if len(tokens) > count else text
             self._has_tokenizer = bool(tokens)
             return as_start_of(text, decoded) if tokens else None
-        except (Refusal, TransientError, *MALFORMED) as error:
+        except (ErrorResponse, TransientError, *MALFORMED) as error:
             if _is_busy(error) or (self._has_tokenizer and isinstance(error, TransientError)):
                 raise
             self._has_tokenizer = self._has_tokenizer or False
@@ -113,8 +112,7 @@ class Lookups:
                 data = await self._transport.send(path, body, lambda _: None) or {}
         except TimeoutError:
             raise _Silent(f"no reply in {seconds:g} s.") from None
-        if refusal := self._transport.refusal_in(data):
-            raise refusal
+        raise_error_in(data, self._spec)
         return data
 
 
@@ -127,7 +125,7 @@ def _unless_lacking() -> Iterator[None]:
     """Passes over a failure which shows that the server has no such lookup."""
     try:
         yield
-    except (Refusal, TransientError, *MALFORMED) as error:
+    except (ErrorResponse, TransientError, *MALFORMED) as error:
         if _is_busy(error):
             raise
 
@@ -136,4 +134,4 @@ def _is_busy(error: Exception) -> bool:
     """Whether a failure says nothing of what the server has."""
     if isinstance(error, TransientError):
         return error.unreachable or isinstance(error, _Silent)
-    return isinstance(error, Refusal) and error.status in _BUSY
+    return isinstance(error, ErrorResponse) and error.status in _BUSY

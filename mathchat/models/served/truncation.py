@@ -12,9 +12,8 @@ from dataclasses import replace
 
 from mathchat.errors import FatalError
 from mathchat.models import tokens
-from mathchat.models.served.lookups import Lookups
 from mathchat.models.served.sender import Sender
-from mathchat.models.served.settings import ServerSettings
+from mathchat.models.served.server_info import ServerInfo
 from mathchat.models.types import Completion, Message, Request
 
 UNCHECKED = (
@@ -37,13 +36,13 @@ _TOKENS_A_TURN = 8
 _TEMPLATE_TOKENS = 40
 
 
-class CutPrompts:
+class TruncationCheck:
     """Watches the counts of one model."""
 
-    def __init__(self, spec: ServerSettings, sender: Sender, lookups: Lookups) -> None:
-        self._spec = spec
+    def __init__(self, sender: Sender, info: ServerInfo) -> None:
+        self._spec = sender.wire.spec
         self._sender = sender
-        self._lookups = lookups
+        self._info = info
         self._context: int | None = None
         """The size of the context, if the server has said."""
         self._credible: set[int] = set()
@@ -64,7 +63,7 @@ class CutPrompts:
         if not counted or completion.estimated or self._counts_well is False:
             return ()
         if self._sender.is_ollama:
-            self._context = await self._lookups.ollama_context()
+            self._context = await self._info.ollama_context()
         if self._context and counted >= self._context:
             raise self._cut(counted)
         text = tokens.prompt_text(request)

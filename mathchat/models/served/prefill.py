@@ -10,11 +10,10 @@ from dataclasses import replace
 from mathchat.answers import marks_thinking
 from mathchat.errors import FatalError
 from mathchat.models.progress import current_try
-from mathchat.models.served.cut_prompts import CutPrompts
-from mathchat.models.served.lookups import Lookups
-from mathchat.models.served.refusals import Refusal
+from mathchat.models.served.errors import ErrorResponse
 from mathchat.models.served.sender import Sender
-from mathchat.models.served.settings import ServerSettings
+from mathchat.models.served.server_info import ServerInfo
+from mathchat.models.served.truncation import TruncationCheck
 from mathchat.models.text.template import TEST_ROUND, shows_readable_call
 from mathchat.models.text.thoughts import ThinkingMarks, after_prompt, after_thought, with_last_turn
 from mathchat.models.types import Completion, Message, Request
@@ -23,24 +22,19 @@ _COUNTING, _NEXT = "Counting on: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,", "11"
 _TEST_TOKENS = 12
 
 
-class Thoughts:
+class ThoughtPrefill:
     """Sends one model's requests that hold a thought. `as_text` takes a prompt as written."""
 
     def __init__(
-        self,
-        spec: ServerSettings,
-        sender: Sender,
-        as_text: Sender | None,
-        lookups: Lookups,
-        prompts: CutPrompts,
+        self, sender: Sender, as_text: Sender | None, info: ServerInfo, truncation: TruncationCheck
     ) -> None:
         self.marks = ThinkingMarks(self._first_tokens)
-        self._spec = spec
+        self._spec = sender.wire.spec
         self._sender = sender
         self._wire = sender.wire
         self._as_text = as_text
-        self._lookups = lookups
-        self._prompts = prompts
+        self._info = info
+        self._truncation = truncation
         self._calls_are_readable: bool | None = None
         self._field_is_dropped = False
         self._seen_to_read: set[bool] = set()
@@ -62,7 +56,7 @@ class Thoughts:
         Its chat writes an unfinished turn as a past one, so a template may drop the thought or, as
         Qwen3's does, put an empty one before it.
         """
-        if not self._as_text or await self._lookups.program() != "vllm":
+        if not self._as_text or await self._info.program() != "vllm":
             return None
         if request.tools and not await self._reads_calls():
             return None
@@ -70,13 +64,13 @@ class Thoughts:
             return None
         text = after_prompt(prompt, (await self.marks.written_in(request)).messages[-1].content)
         # With no limit, a completion ends after 16 tokens.
-        if not (limit := request.max_tokens or await self._lookups.room_after(text)):
+        if not (limit := request.max_tokens or await self._info.room_after(text)):
             return None
         try:
             sent = replace(request, messages=(Message("assistant", text),), max_tokens=limit)
             return await self._as_text.ask(sent)
-        except Refusal as refusal:
-            if refusal.status in (404, 405):  # A gateway may pass on only the chat.
+        except ErrorResponse as error:
+            if error.status in (404, 405):  # A gateway may pass on only the chat.
                 return None
             raise
 
@@ -88,7 +82,7 @@ class Thoughts:
         return self._calls_are_readable
 
     async def _prompt(self, request: Request) -> str | None:
-        return await self._lookups.prompt(self._wire.body(request))
+        return await self._info.prompt(self._wire.body(request))
 
     async def _in_chat(self, request: Request) -> Completion:
         try:
@@ -104,16 +98,16 @@ class Thoughts:
                 if sent.thought is None:
                     raise self._failure("doesn't show the model a thought that is sent back.")
                 self._field_is_dropped = True
-        except Refusal as refusal:
-            if not refusal.is_unexplained(self._spec):
+        except ErrorResponse as error:
+            if not error.is_unexplained:
                 raise
-            raise self._failure(refusal.said(self._spec)) from None
+            raise self._failure(error.said) from None
 
     async def _as_sent(self, request: Request) -> Request:
         """llama.cpp puts marks around the field itself, and closes them if the turn has text."""
         in_field = self._wire.takes_thought_apart
         if in_field is None:
-            in_field = await self._lookups.program() == "llamacpp"
+            in_field = await self._info.program() == "llamacpp"
         if not in_field or self._field_is_dropped:
             return await self._in_text(request)
         thought = request.thought or ""
@@ -124,7 +118,7 @@ class Thoughts:
     async def _in_text(self, request: Request) -> Request:
         """SGLang puts the turn after the prompt for a new one, which may have opened a thought."""
         begun = (await self.marks.written_in(request)).messages[-1].content
-        if await self._lookups.program() == "sglang":
+        if await self._info.program() == "sglang":
             prompt = await self._prompt(request.without_unfinished_turn()) or ""
             begun = after_prompt(prompt, begun).removeprefix(prompt)
         return with_last_turn(request, begun)
@@ -132,7 +126,7 @@ class Thoughts:
     async def _was_read(self, request: Request, completion: Completion) -> bool:
         if request.in_thought in self._seen_to_read:
             return True
-        was_read = await self._prompts.holds_thought(request, completion)
+        was_read = await self._truncation.holds_thought(request, completion)
         if was_read:
             self._seen_to_read.add(request.in_thought)
         return was_read is not False
@@ -160,8 +154,8 @@ class Thoughts:
         return _is_answer_alone(completion) or written.lstrip().startswith(_NEXT)
 
     async def _first_tokens(self, text: str, count: int) -> str | None:
-        known = await self._lookups.program() in ("vllm", "sglang", "llamacpp")
-        return await self._lookups.first_tokens(text, count) if known else None
+        known = await self._info.program() in ("vllm", "sglang", "llamacpp")
+        return await self._info.first_tokens(text, count) if known else None
 
     def _failure(self, what: str) -> FatalError:
         return FatalError(
