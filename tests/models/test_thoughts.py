@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import threading
 
 import pytest
 
@@ -133,6 +134,31 @@ def test_a_template_that_drops_the_thought_is_refused():
     server = counting(lambda _: choice("41"), keep=lambda text: text.split("</think>")[-1])
     with server, pytest.raises(FatalError, match=r"doesn't show the model.*chat_template"):
         ask(server, going_on(in_thought=False, said="The answer is"))
+
+
+@pytest.mark.parametrize("thought", [THOUGHT, "Too short to count."])
+def test_a_late_reply_to_a_thought_that_was_dropped_is_not_taken(thought):
+    arrived, released = threading.Event(), threading.Event()
+
+    def respond(request):
+        if request["seed"] == 1:
+            arrived.set()
+            released.wait(30)
+        text = "".join(turn["content"] for turn in request["messages"])
+        return response(choice("42" if "</think>" in text else "41"), counts=(len(text), 9))
+
+    async def slow_and_quick(spec):
+        turns = QUESTION, Message("assistant", "", reasoning=thought)
+        async with spec.open() as model:
+            slow = asyncio.create_task(model.complete(Request(turns, seed=1, continues=True)))
+            await asyncio.to_thread(arrived.wait, 30)
+            quick = await model.complete(going_on(in_thought=False))
+            released.set()
+            return await slow, quick
+
+    with StreamingServer(respond) as server:
+        both = asyncio.run(slow_and_quick(build_model(server.model(continue_with="prefill"))))
+    assert [completion.replies[0].text for completion in both] == ["42", "42"]
 
 
 def test_a_server_that_rejects_the_turn_is_refused():

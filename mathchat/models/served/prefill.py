@@ -37,9 +37,10 @@ class ThoughtPrefill:
         self._truncation = truncation
         self._calls_are_readable: bool | None = None
         self._field_is_dropped = False
-        self._seen_to_read: set[bool] = set()
-        """Of open thoughts (True) and closed ones, those that are known to reach the model."""
-        self._goes_on: bool | None = None
+        self._seen_to_read: set[tuple[bool, bool]] = set()
+        """The thoughts that are known to reach the model: whether open, and in their own field."""
+        self._goes_on: dict[bool, bool] = {}
+        """Whether the server goes on with a turn, by whether the thought is in its own field."""
         self._testing = asyncio.Lock()
 
     async def go_on(self, request: Request) -> Completion:
@@ -88,14 +89,15 @@ class ThoughtPrefill:
         try:
             while True:
                 sent = await self._as_sent(request)
+                in_field = sent.thought is not None
                 completion = await self._sender.ask(sent)
                 lost = current_try().lost
                 lost.append(completion)  # Unless it passes the checks.
-                if await self._was_read(request, completion):
-                    await self._check_turn(request, completion)
+                if await self._was_read(request, completion, in_field):
+                    await self._check_turn(request, completion, in_field)
                     lost.remove(completion)
                     return completion
-                if sent.thought is None:
+                if not in_field:
                     raise self._failure("doesn't show the model a thought that is sent back.")
                 self._field_is_dropped = True
         except ErrorResponse as error:
@@ -123,27 +125,31 @@ class ThoughtPrefill:
             begun = after_prompt(prompt, begun).removeprefix(prompt)
         return with_last_turn(request, begun)
 
-    async def _was_read(self, request: Request, completion: Completion) -> bool:
-        if request.in_thought in self._seen_to_read:
+    async def _was_read(self, request: Request, completion: Completion, in_field: bool) -> bool:
+        """Calls that went in the field may still come back after others have moved to the text."""
+        if (way := (request.in_thought, in_field)) in self._seen_to_read:
             return True
         was_read = await self._truncation.holds_thought(request, completion)
+        if was_read is None:
+            return not (in_field and self._field_is_dropped)
         if was_read:
-            self._seen_to_read.add(request.in_thought)
-        return was_read is not False
+            self._seen_to_read.add(way)
+        return was_read
 
-    async def _check_turn(self, request: Request, completion: Completion) -> None:
+    async def _check_turn(self, request: Request, completion: Completion, in_field: bool) -> None:
         """A new turn of a model that thinks has a thought of its own, which shows after ours.
 
         A stop string may end it before it does.
         """
-        if self._goes_on is None and not (request.in_thought or request.stop):
-            self._goes_on = _is_answer_alone(completion) or None
+        if not (request.in_thought or request.stop) and _is_answer_alone(completion):
+            self._goes_on.setdefault(in_field, True)
         async with self._testing:
-            if self._goes_on is None:
+            if in_field not in self._goes_on:
                 # A sampled model may stray once.
                 again = replace(request, seed=request.seed // 2)
-                self._goes_on = await self._counts_on(request) or await self._counts_on(again)
-        if not self._goes_on:
+                goes_on = await self._counts_on(request) or await self._counts_on(again)
+                self._goes_on[in_field] = goes_on
+        if not self._goes_on[in_field]:
             raise self._failure("starts a new turn where it should go on with a thought.")
 
     async def _counts_on(self, request: Request) -> bool:
