@@ -56,12 +56,14 @@ def parse_yaml(text: str, origin: Place) -> Any:
     reader = _Reader(origin)
     try:
         reader.check_depth(text)
-        documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value]
+        nodes = list(yaml.compose_all(text, yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
         raise InputError(reader.explain(error, text)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position)
         raise InputError(f"{reader.place(line)}: remove the control character here.") from None
+    # A stray "---" begins a document with nothing in it.
+    documents = [node for node in nodes if node.end_mark.index > node.start_mark.index]
     if len(documents) > 1:
         raise InputError(f"{reader.at(documents[1])}: a second YAML document; keep only one.")
     return reader.read(documents[0], 0) if documents else None

@@ -193,3 +193,9 @@ def test_latex_braces_survive_in_a_prompt(load):
 def test_a_training_recipe_is_sent_to_its_own_command():
     with pytest.raises(InputError, match="mathchat evolve evolve_math"):
         load_sweep("evolve_math")
+
+
+def test_an_empty_value_that_is_set_is_not_null(load):
+    assert load(GOOD, "race={}").race is not None
+    assert load(GOOD, "race=").race is None
+    assert load(f"---\n{GOOD}---\n# Nothing more.\n") == load()
