@@ -78,7 +78,7 @@ class Choices:
         if named is not None and letter.isupper() and not rest:
             return named
         equal = self.with_value(answer, printed)
-        if named is None or not label or (equal and (not rest or answer in self.values)):
+        if named is None or (equal and (not rest or answer in self.values)):
             return equal[0] if len({self.values[i] for i in equal}) == 1 else None
         stated = self.with_value(rest) if rest else []
         if stated:

@@ -21,7 +21,7 @@ from mathchat.answers.given import (
     response_text,
 )
 from mathchat.answers.limits import LimitError, UnreadableError
-from mathchat.answers.parse.values import Collection, Relation, Words, within
+from mathchat.answers.parse.values import Collection, Words, left_sides, within
 from mathchat.answers.parse.vocabulary import is_set_word
 from mathchat.answers.patterns import pattern
 
@@ -147,7 +147,7 @@ def _is_prose(text: str, problem: str = "", *, printed: bool = False) -> bool:
         return True
     except LimitError:
         return False
-    names = [part.sides[0] for part in within(value) if isinstance(part, Relation)]
+    names = left_sides(within(value))
     words = (part for part in within(value) if isinstance(part, Words) and part not in names)
     return any(not is_set_word(part.text) for part in words)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from mathchat.answers.compare.equality import Domain
 from mathchat.answers.parse.notation import plain
 from mathchat.answers.parse.read import try_read
-from mathchat.answers.parse.values import Bracketed, Node, Scalar, Value
+from mathchat.answers.parse.values import Bracketed, Node, Scalar, Value, is_symbol
 from mathchat.answers.parse.vocabulary import NUMBER_WORDS, Unit, is_unit_word, read_unit, unit_name
 from mathchat.answers.patterns import pattern
 
@@ -184,7 +184,7 @@ class Asked:
         """The letters of "find p and q", in the problem's order."""
         found = _UNKNOWNS.search(re.sub(r"\$|\\[()]", "", self.question))
         letters = _readable(re.split(_AND, found[1])) if found else ()
-        return tuple(x for x in letters if isinstance(x, Scalar) and x.node.op == "symbol")
+        return tuple(filter(is_symbol, letters))
 
     def order_of(self, names: list[Value]) -> list[Value]:
         """Some names in the order in which the problem asks for them. Empty if it doesn't tell."""
@@ -232,10 +232,8 @@ class Asked:
     @cached_property
     def wants_percent(self) -> bool:
         """Whether a bare number is a percentage."""
-        as_share = self.says(
-            r"as a (common |simplified )?fraction|what fraction|decimal or (a )?percent"
-        )
-        return not as_share and self.says(r"per ?cent|\b[a-z]\s*\$?\\?%")
+        as_share = r"as a (common |simplified )?fraction|what fraction|decimal or (a )?percent"
+        return not self.says(as_share) and self.says(r"per ?cent|\b[a-z]\s*\$?\\?%")
 
     @cached_property
     def wants_rounding(self) -> bool:
@@ -286,8 +284,7 @@ class Asked:
         for found in re.finditer(r"\b(?:in|many|number of|nearest)(?=((?: [\w^]+){1,3}))", text):
             words = found[1].split()
             words = words[1:] if words[0] in ("more", "whole") else words
-            count = next((i for i, word in enumerate(words) if not _in_unit(word)), len(words))
-            if (unit := read_unit(" ".join(words[:count]))).powers:
+            if (unit := read_unit(" ".join(itertools.takewhile(_in_unit, words)))).powers:
                 units.append(unit)
         return tuple(units)
 
@@ -333,7 +330,7 @@ class Asked:
         tuples = re.findall(r"\( ?\\?\w+ ?(?:, ?\\?\w+ ?)+\)", self.text)
         for value in reversed(_readable(tuples)):
             items = value.items if isinstance(value, Bracketed) else ()
-            names = tuple(x for x in items if isinstance(x, Scalar) and x.node.op == "symbol")
+            names = tuple(filter(is_symbol, items))
             if names and names == items:
                 return names
         return ()

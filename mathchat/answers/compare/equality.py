@@ -18,6 +18,7 @@ from mathchat.answers.compare.evaluation import WHOLE_FUNCTIONS, Result, evaluat
 from mathchat.answers.limits import SizeError, UndefinedError, WorkLimit
 from mathchat.answers.parse.values import (
     INFINITY,
+    ONE,
     ZERO,
     Node,
     call,
@@ -36,9 +37,17 @@ _FLOAT_TOLERANCE = Fraction(1, 10**11)
 _EXACT_FLOATS, _MAX_FLOAT_ERROR = 2**53, Fraction(1, 10)
 
 _DECIMAL = pattern(r"\d*\.\d*[1-9]\d*|\d*\.\d+e[+-]?\d+|\d+e-\d+", re.IGNORECASE)
-_MIN_POINTS = 3
 
 Point = dict[str, Fraction]
+_MIN_POINTS = 3
+_SIZES = (370, 1410, 2730, 810, 5900, 130, 13700)  # in thousandths
+_COUNTS = "klmnpKMN"
+_STEPS = frozenset(["floor", "ceil"])
+_BENDS = frozenset(["abs", "max", "min", "sign"])
+_SMOOTH_POINTS, _SERIES_POINTS, _ROUGH_POINTS = 8, 12, 30
+_MAX_FLIPPED = 8  # letters that are each made negative alone
+_FAR = 10_000  # past bends such as that of |x - 100|
+_ROUND = Fraction(25_200)  # a multiple of most denominators: here ⌈x/100⌉ is not ⌊x/100⌋ + 1
 
 _DOTS = Node("symbol", text="…")
 _SUBSCRIPT = pattern(r"(\w+_)(?:(\d{1,9})|(\d{0,4})([a-z])([-+]\d{1,4})?)")
@@ -54,45 +63,6 @@ class Domain(NamedTuple):
 
 
 Domains = Callable[[str], Domain]
-
-
-def _same_powers(gold: Node, answer: Node, budget: WorkLimit) -> bool:
-    """Whether two products such as `4^500000` and `2^1000000` are equal.
-
-    Raises SizeError for anything else.
-    """
-    exponents: defaultdict[int, Fraction] = defaultdict(Fraction)
-    for prime, exponent in _factors(Node("divide", (gold, answer)), Fraction(1), budget):
-        exponents[prime] += exponent
-    return not any(exponents.values())
-
-
-def _factors(node: Node, times: Fraction, budget: WorkLimit) -> Iterator[tuple[int, Fraction]]:
-    if node.op in ("multiply", "divide"):
-        for place, arg in enumerate(node.args):
-            yield from _factors(arg, -times if place and node.op == "divide" else times, budget)
-    elif node.op == "power":
-        (exponent,) = evaluate(node.args[1:], {}, budget)
-        if exponent.imaginary:
-            raise SizeError
-        yield from _factors(node.args[0], times * exponent.real, budget)
-    elif node.is_whole and len(node.text) <= _MAX_DIGITS and int(node.text):
-        budget.spend(100)
-        yield from ((prime, times) for prime in prime_factors(int(node.text)))
-    else:
-        raise SizeError
-
-
-def prime_factors(whole: int) -> Iterator[int]:
-    """The primes that multiply to a number, from the smallest up."""
-    divisor = 2
-    while divisor * divisor <= whole:
-        while whole % divisor == 0:
-            whole //= divisor
-            yield divisor
-        divisor += 1
-    if whole > 1:
-        yield whole
 
 
 @dataclass(frozen=True)
@@ -115,18 +85,16 @@ class Equality:
         if gold == answer or gold.sorted() == answer.sorted():
             return True
         gold, answer = without_dots(Node("list", (gold, answer)), self.budget).args
-        if not (gold.variables() or answer.variables()):
-            try:
-                return self._close(
-                    gold, answer, evaluate((gold, answer), {}, self.budget, gap=True)
-                )
-            except UndefinedError:
-                return False
-            except SizeError:
-                if not _same_powers(gold, answer, self.budget):
-                    raise
-                return True
-        return self._same_function(gold, answer)
+        if gold.variables() or answer.variables():
+            return self._same_function(gold, answer)
+        try:
+            return self._close(gold, answer, evaluate((gold, answer), {}, self.budget, gap=True))
+        except UndefinedError:
+            return False
+        except SizeError:
+            if not _same_powers(gold, answer, self.budget):
+                raise
+            return True
 
     def sign(self, left: Node, right: Node = ZERO) -> int:
         """The sign of a difference of real constants, either of which may be infinite."""
@@ -145,10 +113,7 @@ class Equality:
         if self.same(gold, ZERO) or self.same(answer, ZERO):
             return False
         # f/g is constant just when f(p) g(q) = f(q) g(p) for all points p and q.
-        other = {name: name + "″" for name in gold.variables() | answer.variables()}
-        if not self.same(
-            multiply(gold, answer.renamed(other)), multiply(gold.renamed(other), answer)
-        ):
+        if not self.same(multiply(gold, _elsewhere(answer)), multiply(_elsewhere(gold), answer)):
             return False
         product = multiply(gold, answer)
         return not same_sign or self.same(product, call("abs", product))
@@ -156,16 +121,16 @@ class Equality:
     def line(self, node: Node, letter: Node) -> tuple[Node, Node] | None:
         """The a and b for which an expression is a + b × letter, if it is linear."""
         start = node.replaced(letter, ZERO)
-        step = subtract(node.replaced(letter, number(1)), start)
+        step = subtract(node.replaced(letter, ONE), start)
         return (start, step) if self.same(subtract(node, start), multiply(letter, step)) else None
 
     def is_constant(self, node: Node) -> bool:
         """Whether an expression has one value, whatever its letters are."""
-        return self.same(node, node.renamed({name: name + "″" for name in node.variables()}))
+        return self.same(node, _elsewhere(node))
 
     def _same_function(self, gold: Node, answer: Node) -> bool:
         both = Node("list", (gold, answer))
-        has_bars = any(node.op == "call" and node.text == "abs" for node in both.walk())
+        has_bars = any(node.calls("abs") for node in both.walk())
         inside, outside, too_large = 0, [], False
         for point in _sample_points(both, lambda name: self.domains(name.rstrip("″"))):
             try:
@@ -205,6 +170,11 @@ class Equality:
         return gap * 2 <= step or (gap < step and values[1].size < size)  # rounded, or cut short
 
 
+def _elsewhere(node: Node) -> Node:
+    """An expression at another point: with each letter's twin, which has the letter's domain."""
+    return node.renamed({name: name + "″" for name in node.variables()})
+
+
 def _is_measured(gold: Node, answer: Node) -> bool:
     """True of the golds 1.6, 4.5e33 and 2.0 × 10^3. False of 27, 27.0, 1/3 and any formula."""
     numbers = [leaf.text for leaf in gold.walk() if leaf.op == "number"]
@@ -226,14 +196,43 @@ def _relative_step(text: str) -> Fraction:
     return 1 / digits if fraction and digits >= 10 else Fraction(0)
 
 
-_SIZES = (370, 1410, 2730, 810, 5900, 130, 13700)  # in thousandths
-_COUNTS = "klmnpKMN"
-_STEPS = frozenset(["floor", "ceil"])
-_BENDS = frozenset(["abs", "max", "min", "sign"])
-_SMOOTH_POINTS, _SERIES_POINTS, _ROUGH_POINTS = 8, 12, 30
-_MAX_FLIPPED = 8  # letters that are each made negative alone
-_FAR = 10_000  # past bends such as that of |x - 100|
-_ROUND = Fraction(25_200)  # a multiple of most denominators: here ⌈x/100⌉ is not ⌊x/100⌋ + 1
+def _same_powers(gold: Node, answer: Node, budget: WorkLimit) -> bool:
+    """Whether two products such as `4^500000` and `2^1000000` are equal.
+
+    Raises SizeError for anything else.
+    """
+    exponents: defaultdict[int, Fraction] = defaultdict(Fraction)
+    for prime, exponent in _factors(Node("divide", (gold, answer)), Fraction(1), budget):
+        exponents[prime] += exponent
+    return not any(exponents.values())
+
+
+def _factors(node: Node, times: Fraction, budget: WorkLimit) -> Iterator[tuple[int, Fraction]]:
+    if node.op in ("multiply", "divide"):
+        for place, arg in enumerate(node.args):
+            yield from _factors(arg, -times if place and node.op == "divide" else times, budget)
+    elif node.op == "power":
+        (exponent,) = evaluate(node.args[1:], {}, budget)
+        if exponent.imaginary:
+            raise SizeError
+        yield from _factors(node.args[0], times * exponent.real, budget)
+    elif node.is_whole and len(node.text) <= _MAX_DIGITS and int(node.text):
+        budget.spend(100)
+        yield from ((prime, times) for prime in prime_factors(int(node.text)))
+    else:
+        raise SizeError
+
+
+def prime_factors(whole: int) -> Iterator[int]:
+    """The primes that multiply to a number, from the smallest up."""
+    divisor = 2
+    while divisor * divisor <= whole:
+        while whole % divisor == 0:
+            whole //= divisor
+            yield divisor
+        divisor += 1
+    if whole > 1:
+        yield whole
 
 
 def _sample_points(tree: Node, declared: Domains) -> Iterator[Point]:
@@ -413,11 +412,9 @@ def _series(operation: str, head: Sequence[Node], last: Node, budget: WorkLimit)
             count = Node("divide", (gap, number(step)))
             shown = (subtract(term(running, first, step, number(n)), x) for n, x in enumerate(head))
             # A run such as `m + … + n` may go either way.
-            steps = 0 if any(x.op == "apply" for x in count.walk()) else value(count) or 0
-            is_count = steps.denominator == 1 and (
-                steps > 0 or (steps and len(gap.variables()) > 1)
-            )
-            if is_count and all(value(x) == 0 for x in shown):
+            steps = 0 if count.has("apply") else value(count) or 0
+            arrives = steps > 0 or (steps and len(gap.variables()) > 1)
+            if arrives and steps.denominator == 1 and all(value(x) == 0 for x in shown):
                 body = term(running, first, step, index)
                 return Node("series", (index, ZERO, count, body), operation)
     return None
@@ -430,6 +427,5 @@ def _parts(term: Node) -> list[Node]:
         size = sum(1 for _ in part.walk())
         return not part.variables(), size, -len(part.text) if part.is_whole else 0
 
-    return sorted(dict.fromkeys(itertools.islice(term.walk(), 4 * _MAX_PARTS)), key=rank)[
-        :_MAX_PARTS
-    ]
+    parts = dict.fromkeys(itertools.islice(term.walk(), 4 * _MAX_PARTS))
+    return sorted(parts, key=rank)[:_MAX_PARTS]

@@ -12,6 +12,7 @@ from mathchat.answers.compare.equality import Domain, Equality
 from mathchat.answers.compare.evaluation import evaluate
 from mathchat.answers.limits import UndefinedError
 from mathchat.answers.parse.values import (
+    ONE,
     PI,
     ZERO,
     Bracketed,
@@ -23,9 +24,11 @@ from mathchat.answers.parse.values import (
     Scalar,
     Value,
     call,
+    left_sides,
     letters_in,
     multiply,
     number,
+    qualified,
     subtract,
     with_formulas,
     within,
@@ -36,7 +39,6 @@ from mathchat.answers.patterns import pattern
 _MAX_CASES = 8
 _TURNS = 24  # members of a family that are looked for in the other answer
 _NOISE = Fraction(1, 2**300)  # far above the error of values computed to 512 bits
-_ONE = number(1)
 _INTEGER = pattern(
     r"(?:(?:for|where|with|any|all|some|every|an|arbitrary|in|and|integers?|[=∈ℤ_12A-Za-z])"
     r"(?: |$))*"
@@ -115,10 +117,9 @@ def _progressions(value: Value, asked: Asked, equality: Equality) -> list[_Famil
     match value:
         case Qualified(inner, condition) if _INTEGER.fullmatch(condition):
             return _progressions(inner, asked, equality)
-        case Relation((Scalar(Node("symbol")) as name, inner), "=" | "∈") if not re.search(
-            "_[a-z]", name.node.text
-        ) and not relations.names_another_unknown(name, asked):
-            return _progressions(inner, asked, equality)
+        case Relation((Scalar(Node("symbol", _, letter)) as name, inner), "=" | "∈"):
+            if not (re.search("_[a-z]", letter) or relations.names_another_unknown(name, asked)):
+                return _progressions(inner, asked, equality)
         case Collection(items) if 0 < len(items) <= _MAX_CASES:
             return [pair for item in items for pair in _progressions(item, asked, equality)]
         case Scalar(node, unit) if unit == DEGREE or (unit is None and PI in node.walk()):
@@ -139,18 +140,21 @@ def _of_formula(node: Node, asked: Asked, equality: Equality) -> list[_Family]:
         return [_family(node, parameter, equality)]
     # (-1)^k π/6 + kπ is one family for even k, and another for odd.
     even = multiply(number(2), parameter)
-    halves = (node.replaced(parameter, k) for k in (even, Node("add", (even, _ONE))))
+    halves = (node.replaced(parameter, k) for k in (even, Node("add", (even, ONE))))
     return [_family(half, parameter, equality) for half in halves]
 
 
-def is_piecewise(value: Value) -> bool:
-    """Whether a value is a list of formulas, each with its condition."""
+def _cases(value: Value) -> list[Qualified]:
+    """The formulas of a piecewise definition, each with its condition; none for other values."""
     items = value.items if isinstance(value, Collection) else ()
-    return 1 < len(items) <= _MAX_CASES and all(isinstance(item, Qualified) for item in items)
+    cases = [item for item in items if isinstance(item, Qualified)]
+    return cases if 1 < len(cases) == len(items) <= _MAX_CASES else []
 
 
 def same_piecewise(gold: Value, answer: Value, asked: Asked, equality: Equality) -> bool:
-    """Whether two formulas agree, either of which may be given by cases."""
+    """Whether two formulas agree, at least one of which is given by cases."""
+    if not (_cases(gold) or _cases(answer)):
+        return False
     joints: set[tuple[Node, Node]] = set()
     try:
         first, second = (_as_formula(side, asked, joints) for side in (gold, answer))
@@ -163,45 +167,42 @@ def same_piecewise(gold: Value, answer: Value, asked: Asked, equality: Equality)
 
 def _as_formula(value: Value, asked: Asked, joints: set[tuple[Node, Node]]) -> Node:
     """One expression for all the cases. `joints` gains the points where they meet."""
-    if isinstance(value, Scalar) and value.unit is None:
-        return value.node
-    if (
-        isinstance(value, Relation)
-        and value.signs == "="
-        and relations.is_name(value.sides[0], asked)
-    ):
-        return _as_formula(value.sides[1], asked, joints)
-    if not (isinstance(value, Collection) and is_piecewise(value)):
+    match value:
+        case Scalar(node, None):
+            return node
+        case Relation((name, inner), "=") if relations.is_name(name, asked):
+            return _as_formula(inner, asked, joints)
+    if not (cases := _cases(value)):
         raise UndefinedError
     formula = Node("symbol", text="~")  # the value where no case applies
-    for case in reversed([item for item in value.items if isinstance(item, Qualified)]):
+    for case in reversed(cases):
         holds = _indicator(_FILLER.sub("", case.condition).replace(" ", ""), joints)
         chosen = multiply(holds, _as_formula(case.value, asked, joints))
-        formula = Node("add", (chosen, multiply(subtract(_ONE, holds), formula)))
+        formula = Node("add", (chosen, multiply(subtract(ONE, holds), formula)))
     return formula
 
 
 def _indicator(condition: str, joints: set[tuple[Node, Node]]) -> Node:
     """An expression that is 1 where a condition holds and 0 elsewhere."""
     if condition == "otherwise":
-        return _ONE
+        return ONE
     if (parity := _PARITY.fullmatch(condition)) and (name := parity[1] or parity[3]):
         condition = f"{name}={int(parity[2] == 'odd')}mod2"
     if residue := _RESIDUE.fullmatch(condition):
         gap = subtract(Node("symbol", text=residue[1]), number(residue[3]))
         differs = _is_positive(call("mod", gap, number(residue[4])))
-        return differs if residue[2] == "≠" else subtract(_ONE, differs)
+        return differs if residue[2] == "≠" else subtract(ONE, differs)
     if not (comparison := _COMPARISON.fullmatch(condition)):
         raise UndefinedError
     variable, sign, end = Node("symbol", text=comparison[1]), comparison[2], number(comparison[3])
     joints.add((variable, end))
     above, below = _is_positive(subtract(variable, end)), _is_positive(subtract(end, variable))
     strict = above if sign in ">≤" else below if sign in "<≥" else Node("add", (above, below))
-    return strict if sign in "<>≠" else subtract(_ONE, strict)
+    return strict if sign in "<>≠" else subtract(ONE, strict)
 
 
 def _is_positive(node: Node) -> Node:
-    return call("ceil", call("min", _ONE, call("max", ZERO, node)))
+    return call("ceil", call("min", ONE, call("max", ZERO, node)))
 
 
 def restatements(gold: Value, answer: Value, asked: Asked, equality: Equality) -> Iterator[Value]:
@@ -229,7 +230,7 @@ def restatements(gold: Value, answer: Value, asked: Asked, equality: Equality) -
 
 def _own_letters(value: Value, asked: Asked) -> frozenset[str]:
     """The letters that are neither the problem's, nor on the left of an equation."""
-    named = letters_in(*(x.sides[0] for x in within(value) if isinstance(x, Relation)))
+    named = letters_in(*left_sides(within(value)))
     named |= {name.partition("_")[2] for name in named}  # the n of a_n
     return frozenset(x for x in letters_in(value) - named if not asked.uses(x))
 
@@ -243,9 +244,8 @@ def _are_all_free(
         return True
     if all(map(_CONSTANT.fullmatch, letters)):
         return not letters_in(gold).isdisjoint("xt") and letters != {"c"}
-    is_family = len(_coordinates(gold, asked)) > 1 or any(
-        isinstance(part, Bracketed) for part in within(gold)
-    )
+    has_tuple = any(isinstance(part, Bracketed) for part in within(gold))
+    is_family = has_tuple or len(_coordinates(gold, asked)) > 1
     for side, own in ((gold, mine), (answer, theirs)):
         # "2n for all n" is a formula in n; "2n for some n" is a family.
         condition = _conditions(side)
@@ -274,9 +274,9 @@ def _renamed(value: Value, names: Mapping[str, str]) -> Value:
 
 def _coordinates(value: Value, asked: Asked) -> list[Node]:
     """The formulas of `(x, y) = (t, 2t)`, however it is written; none for other values."""
-    value = relations.as_assignments(value.value if isinstance(value, Qualified) else value)
+    value = relations.as_assignments(qualified(value).value)
     if isinstance(value, Collection):
-        items = tuple(x.value if isinstance(x, Qualified) else x for x in value.items)
+        items = tuple(qualified(item).value for item in value.items)
         named = relations.named_values(value._replace(items=items), asked)
         value = Bracketed(tuple(relations.in_order(named, asked)), "⟨⟩") if named else value
     elif isinstance(value, Relation) and value.signs == "=":
@@ -312,7 +312,7 @@ def _shifted(
         return
     is_real = is_constant or re.search("real|ℝ", conditions) or asked.mentions(_REAL_FAMILY)
     if not is_real or re.search("integer|ℤ", conditions) or asked.mentions("integer"):
-        keeps_steps = equality.same(call("abs", scale), number(1))
+        keeps_steps = equality.same(call("abs", scale), ONE)
         if not (keeps_steps and equality.same(shift, call("floor", shift))):
             return
     moved = Node("add", (multiply(scale, letter), shift))

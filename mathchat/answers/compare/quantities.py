@@ -6,12 +6,13 @@ A form is only required where the gold itself has it, which guards against misre
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mathchat.answers.compare.asked import Asked
 from mathchat.answers.compare.equality import Equality
 from mathchat.answers.limits import LimitError
 from mathchat.answers.parse.values import (
+    ONE,
     PI,
     ZERO,
     Clock,
@@ -39,6 +40,7 @@ from mathchat.answers.parse.vocabulary import (
     same_or_generic,
 )
 
+_ASKS_FOR_RATE = r"\bwhat\b.* (discount|(pass|tax|interest) rate)\b"
 _FACTOR = (
     r"(^|[.?:,] |\b(completely|fully|then|and|does .*) )factor\b|\bfactori[sz]|\bfactored\b"
     r"|\bas (a|the) product\b"
@@ -84,9 +86,7 @@ def _units_agree(gold: Scalar, answer: Scalar, asked: Asked) -> bool:
     if gold.unit is not None:
         return gold.unit.agrees_with(answer.unit)
     if answer.unit.powers == PERCENT.powers:
-        return asked.wants_percent or asked.says(
-            r"\bwhat\b.* (discount|(pass|tax|interest) rate)\b"
-        )
+        return asked.wants_percent or asked.says(_ASKS_FOR_RATE)
     if answer.unit == DEGREE and PI in gold.node.walk():
         return asked.says("degree")
     related = [other for unit, other in asked.sizes if unit == answer.unit]
@@ -119,11 +119,9 @@ def names_relation(gold: Value, answer: Value, asked: Asked) -> bool:
     word, figures = (gold, answer) if isinstance(gold, Words) else (answer, gold)
     if not (isinstance(word, Words) and isinstance(figures, Figures)):
         return False
-    named = {
-        "".join(sorted(name)) for name in re.findall(r"[A-Z]{2,}", asked.question.replace(" ", ""))
-    }
+    lines = re.findall(r"[A-Z]{2,}", asked.question.replace(" ", ""))
     is_that_word = FIGURE_WORDS.get(word.text.lower()) == figures.sign
-    return is_that_word and named == set(figures.names)
+    return is_that_word and {"".join(sorted(line)) for line in lines} == set(figures.names)
 
 
 def same_numeral(gold: Value, answer: Value, asked: Asked) -> bool:
@@ -193,7 +191,7 @@ def same_ratio(gold: Value, answer: Value, equality: Equality) -> bool:
 
 def _terms(value: Value) -> tuple[Node, ...]:
     if isinstance(value, Scalar) and value.unit is None:
-        return (value.node, number(1))
+        return (value.node, ONE)
     return value.terms if isinstance(value, Ratio) else ()
 
 
@@ -203,7 +201,7 @@ def spelling(value: Value) -> str | None:
         return value.text
     if not isinstance(value, Scalar):
         return None
-    sign, node = ("-", value.node.args[0]) if value.node.op == "negate" else ("", value.node)
+    sign, node = "-" if value.node.op == "negate" else "", value.node.unsigned
     leaves = node.args if node.op == "multiply" else (node,)
     kinds = [leaf.op for leaf in leaves]
     if not set(kinds) <= {"number", "symbol", "constant"} or kinds[1:].count("number"):
@@ -262,15 +260,15 @@ def form_fault(gold: Node, answer: Node, asked: Asked, equality: Equality) -> st
         (r"simplest radical", _has_square_under_root, "is not in simplest radical form"),
         (_LOWEST_TERMS, _is_reducible, "is not in lowest terms"),
     ):
-        if (
-            any(map(flawed, answer.walk()))
-            and not any(map(flawed, gold.walk()))
-            and asked.says(cue)
-        ):
+        if _adds_flaw(gold, answer, flawed) and asked.says(cue):
             return f"it {fault}"
     if Scalar(answer) in asked.subjects and gold.sorted() != answer.sorted():
         return "it only repeats the question"
     return None
+
+
+def _adds_flaw(gold: Node, answer: Node, flawed: Callable[[Node], bool]) -> bool:
+    return any(map(flawed, answer.walk())) and not any(map(flawed, gold.walk()))
 
 
 def _small(node: Node) -> int | None:
@@ -317,8 +315,7 @@ def _is_expanded(node: Node) -> bool:
 
 def _is_root(node: Node) -> bool:
     """Whether this is a root, or a fractional power."""
-    fractional = node.op == "power" and node.args[1].op == "divide"
-    return fractional or (node.op == "call" and node.text == "root")
+    return node.calls("root") or (node.op == "power" and node.args[1].op == "divide")
 
 
 def _has_root_below(node: Node) -> bool:
@@ -327,18 +324,14 @@ def _has_root_below(node: Node) -> bool:
 
 def _has_square_under_root(node: Node) -> bool:
     """Whether this is a root such as √8, from which a factor can be taken."""
-    if node.op != "call" or node.text != "root" or node.args[1].text != "2":
-        return False
-    radicand = _small(node.args[0])
+    radicand = _small(node.args[0]) if node.calls("root") and node.args[1].text == "2" else None
     return radicand is not None and any(radicand % (k * k) == 0 for k in range(2, 100))
 
 
 def _is_reducible(node: Node) -> bool:
     """Whether this is a fraction or a ratio that is not in lowest terms."""
-    if node.op not in ("divide", "ratio"):
-        return False
-    parts = (_small(arg.args[0] if arg.op == "negate" else arg) or 1 for arg in node.args)
-    return math.gcd(*parts) > 1
+    parts = (_small(arg.unsigned) or 1 for arg in node.args)
+    return node.op in ("divide", "ratio") and math.gcd(*parts) > 1
 
 
 def is_unsimplified(gold: Value, answer: Value, equality: Equality) -> bool:
@@ -366,9 +359,9 @@ def _formulas(value: Value) -> list[Node]:
 
 
 def _has_work_left(gold: Node, answer: Node) -> bool:
-    for flawed in (_is_reducible, _has_square_under_root, _joins_numbers):
-        if any(map(flawed, answer.walk())) and not any(map(flawed, gold.walk())):
-            return True
+    flaws = (_is_reducible, _has_square_under_root, _joins_numbers)
+    if any(_adds_flaw(gold, answer, flawed) for flawed in flaws):
+        return True
     if _is_plain_number(gold):
         return not _is_plain_number(answer)
     sizes = [sum(not part.args for part in node.walk()) for node in (gold, answer)]
@@ -382,7 +375,7 @@ def _has_work_left(gold: Node, answer: Node) -> bool:
 
 def _is_plain_number(node: Node) -> bool:
     """Whether this is a number, a fraction, a mixed number, or in scientific notation."""
-    inner = [arg.args[0] if arg.op == "negate" else arg for arg in node.args]
+    inner = [arg.unsigned for arg in node.args]
     match node.op, inner:
         case (("negate" | "mark"), _):
             return _is_plain_number(node.args[0])
@@ -397,8 +390,7 @@ def _is_plain_number(node: Node) -> bool:
 
 def _joins_numbers(node: Node) -> bool:
     """Whether two whole numbers are still to be added or multiplied."""
-    bare = (arg.args[0] if arg.op == "negate" else arg for arg in node.args)
-    return node.op in ("add", "multiply") and sum(arg.is_whole for arg in bare) > 1
+    return node.op in ("add", "multiply") and sum(arg.unsigned.is_whole for arg in node.args) > 1
 
 
 def _functions(node: Node) -> Counter[str]:

@@ -22,6 +22,7 @@ from mathchat.answers.parse.values import (
     Value,
     Words,
     formulas_in,
+    is_symbol,
     number,
     parts_of,
     subtract,
@@ -66,9 +67,8 @@ def is_name(value: Value, asked: Asked) -> bool:
     node = value.node
     if node.op in ("symbol", "apply") or (node.op == "constant" and node.text in "ei"):
         return True
-    if node.op == "multiply" and all(
-        arg.text.isupper() or "∠" in arg.text for arg in node.args[1:]
-    ):
+    is_figure = all(arg.text.isupper() or "∠" in arg.text for arg in node.args[1:])
+    if node.op == "multiply" and is_figure:
         return all(arg.op == "symbol" for arg in node.args)
     if not node.variables():
         return False
@@ -79,10 +79,10 @@ def is_name(value: Value, asked: Asked) -> bool:
 
 def _is_measure(node: Node) -> bool:
     """Whether an expression is what problems ask for: `sin θ`, `|v|`, `AB/CD`, `M^9`."""
-    if node.op == "call" and node.text in TRIGONOMETRIC:
-        return not any(part.op == "add" for part in node.walk())
+    if node.calls(*TRIGONOMETRIC):
+        return not node.has("add")
     leaves = [part for part in node.walk() if not part.args]
-    if node.op == "call" and node.text == "abs":
+    if node.calls("abs"):
         return all(leaf.op == "symbol" and leaf.text not in "xy" for leaf in leaves)
     if node.op == "power":
         return node.args[0].text.isupper() and node.args[0].op == "symbol"
@@ -92,9 +92,9 @@ def _is_measure(node: Node) -> bool:
 def names_another_unknown(name: Value, asked: Asked) -> bool:
     """Whether `m = 17` answers for m where the problem asks for k."""
     wanted = [x for x in asked.subjects if isinstance(x, Scalar) and x.node.variables()]
-    if not wanted or name in wanted or not isinstance(name, Scalar) or name.node.op != "symbol":
+    if not wanted or name in wanted or not is_symbol(name):
         return False
-    return asked.uses(name.node.text) and all(x.node.op == "symbol" for x in wanted)
+    return asked.uses(name.node.text) and all(map(is_symbol, wanted))
 
 
 def same_name(first: Value, second: Value) -> bool:
@@ -145,20 +145,16 @@ def in_order(named: dict[Value, Value], asked: Asked, *, by_custom: bool = True)
     letters = {name: name.node.text for name in named if isinstance(name, Scalar)}
     initials = "".join(sorted({text[:1] for text in letters.values()}))
     is_run = len(letters) == len(named) and all(letters.values()) and initials in ascii_letters
-    usual = (
-        sorted(letters, key=letters.__getitem__)
-        if by_custom and is_run and not asked.wants_parts
-        else named
-    )
-    return [named[name] for name in asked.order_of(list(named)) or usual]
+    is_usual = by_custom and is_run and not asked.wants_parts
+    order = sorted(letters, key=letters.__getitem__) if is_usual else named
+    return [named[name] for name in asked.order_of(list(named)) or order]
 
 
 def unchained(*values: Value) -> Iterator[Value]:
     """Some values, with each `a = b = 1` among them as `a = 1` and `b = 1`."""
     for value in values:
         sides = value.sides if isinstance(value, Relation) and set(value.signs) == {"="} else ()
-        is_letter = [isinstance(x, Scalar) and x.node.op == "symbol" for x in sides]
-        if sides and all(is_letter[:-1]) and not is_letter[-1]:
+        if sides and all(map(is_symbol, sides[:-1])) and not is_symbol(sides[-1]):
             yield from (Relation((name, sides[-1]), "=") for name in sides[:-1])
         else:
             yield value
@@ -190,7 +186,7 @@ def same_relation(gold: Relation, answer: Relation, asked: Asked, equality: Equa
     return any(_is_solved_as(curve, function, equality) for curve, function in pairs)
 
 
-def is_function_of(curve: Relation, formula: Scalar, asked: Asked, equality: Equality) -> bool:
+def is_function_of(curve: Relation, formula: Value, asked: Asked, equality: Equality) -> bool:
     """Whether `10/x` gives the curve `xy = 10`, where the problem asks for y."""
     asks = re.search(_AS_FUNCTION, re.sub(r"\$|\\[()]", "", asked.question))
     named = [Scalar(Node("symbol", text=asks[1]))] if asks and asks[1] else asked.subjects
@@ -299,10 +295,9 @@ def changes_meaning(value: Value, gold: str, answer: str) -> bool:
         return True
     bound = set(f"{gold} {answer}".split()) & set("klmn")
     is_angle = any(PI in node.walk() and node.variables() & bound for node in nodes)
-    is_linear = not any(part.op in ("call", "power") for node in nodes for part in node.walk())
-    return (
-        is_angle and is_linear and bool({"positive", "real"} & {*_essence(gold), *_essence(answer)})
-    )
+    is_linear = not any(node.has("call", "power") for node in nodes)
+    said = {*_essence(gold), *_essence(answer)}
+    return is_angle and is_linear and ("positive" in said or "real" in said)
 
 
 def _is_given(bound: str, asked: Asked) -> bool:

@@ -24,6 +24,7 @@ from mathchat.answers.parse.values import (
     Scalar,
     Value,
     negate,
+    parts_of,
 )
 from mathchat.answers.parse.vocabulary import NUMBER_WORDS
 from mathchat.answers.patterns import pattern, rewrite
@@ -100,11 +101,11 @@ def is_region(value: Value) -> bool:
 
 def same_region(gold: Value, answer: Value, equality: Equality) -> bool:
     """Whether two values hold the same real numbers. Raises UndefinedError for other values."""
-    readers = _Reader(equality), _Reader(equality)
-    first, second = readers[0].region(gold), readers[1].region(answer)
-    if len(readers[0].subjects | readers[1].subjects) > 1:
+    reader = _Reader(equality)
+    first, second = reader.region(gold), reader.region(answer)
+    if len(reader.subjects) > 1:
         raise UndefinedError
-    if any(end.variables() for end in (*_ends(first), *_ends(second))):
+    if any(end.variables() for end in _ends(first, second)):
         return _same_pieces(first, second, equality)
     return _same_members(first, second, equality)
 
@@ -186,22 +187,19 @@ class _Reader:
 
 
 def _is_subject(node: Node) -> bool:
-    if node.op == "call" and node.text == "abs":
-        return node.args[0].op == "symbol"
-    return node.op in ("symbol", "apply")
+    return node.op in ("symbol", "apply") or (node.calls("abs") and node.args[0].op == "symbol")
 
 
-def _ends(region: Value) -> Iterator[Node]:
-    if isinstance(region, Interval):
-        yield from (region.low, region.high)
-    elif isinstance(region, Region):
-        for part in region.parts:
-            yield from _ends(part)
+def _ends(*regions: Value) -> Iterator[Node]:
+    for region in regions:
+        if isinstance(region, Interval):
+            yield from (region.low, region.high)
+        yield from _ends(*parts_of(region))
 
 
 def _same_members(first: Value, second: Value, equality: Equality) -> bool:
     """Cut the line at every end, and compare the sets on each cut and each gap between cuts."""
-    ends = dict.fromkeys([*_ends(REALS), *_ends(first), *_ends(second)])
+    ends = dict.fromkeys(_ends(REALS, first, second))
     ordered = sorted(ends, key=functools.cmp_to_key(equality.sign))
     places = {ordered[0]: 0}
     for previous, end in itertools.pairwise(ordered):
@@ -346,8 +344,8 @@ def _describe(text: str, asked: Asked) -> _Described | None:
         if found is None or not described.take(kind, found):
             return None
         text = text[found.end() :]
-    is_empty = described == _Described(groups=[[]] * len(described.groups))
-    return None if is_empty else described
+    says_something = described.moduli or described.members or described.gaps
+    return described if says_something or described.lowest is not None else None
 
 
 def _without_parameter(text: str, letter: str) -> str:
@@ -378,9 +376,7 @@ def _test(kind: str, found: re.Match[str]) -> tuple[_Test, int]:
         case "progression":
             step, shift, first = int(found[1]), int(found[4] or 0), float(found[2] or "-inf")
             shifts = {"+": [shift], "-": [-shift]}.get(found[3], [shift, -shift])
-            return lambda n: any(
-                (n - s) % step == 0 and n - s >= first * step for s in shifts
-            ), step
+            return lambda n: any(n - s >= first * step and not (n - s) % step for s in shifts), step
         case "powers":
             base, shift = int(found[1]), int((found[3] or "0").replace(" ", ""))
             return {base**n + shift for n in range(int(found[2] or 0), 16)}.__contains__, base

@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from mathchat.answers.compare import families, quantities, relations
-from mathchat.answers.compare.asked import Asked
+from mathchat.answers.compare.asked import Asked, asked_by
 from mathchat.answers.compare.equality import Equality
 from mathchat.answers.compare.quantities import form_fault, spelling
 from mathchat.answers.compare.sets import is_region, same_region
 from mathchat.answers.limits import UndefinedError
 from mathchat.answers.parse.values import (
+    ONE,
     ZERO,
     Bracketed,
     Choice,
@@ -26,8 +28,10 @@ from mathchat.answers.parse.values import (
     Value,
     Words,
     formulas_in,
-    number,
+    is_symbol,
+    left_sides,
     parts_of,
+    qualified,
 )
 
 _IN_ORDER = "then"
@@ -36,108 +40,6 @@ _IN_ORDER = "then"
 _EQUATION_OF = r"\b(an|the) equation (of|for)\b"
 _WITH_COLON = r"\bform \W*[a-z] *:"
 _SOLVED_FOR_Y = r"\bform \W*y *=|slope-intercept"
-
-
-def _unwrapped(value: Value) -> Value:
-    """A list of one item is that item, and empty brackets are the empty set."""
-    while isinstance(value, Collection) and len(value.items) == 1:
-        value = value.items[0]
-    if isinstance(value, Bracketed) and not value.items:
-        return Collection(())
-    return relations.as_assignments(value)
-
-
-def _as_list(value: Value, other: Collection, asked: Asked, *, is_gold: bool) -> Collection | None:
-    """A value as a list to set beside another list, if it can be seen as one."""
-    if isinstance(value, Relation):
-        if asked.wants_order and set(value.signs) in ({"<"}, {">"}):
-            return Collection(value.sides, _IN_ORDER)
-        if value.signs not in ("=", "∈") or not relations.is_name(value.sides[0], asked):
-            return None
-        last = value.sides[-1]
-        return (
-            last if isinstance(last, Collection) else _as_list(last, other, asked, is_gold=is_gold)
-        )
-    if isinstance(value, Matrix) and (entries := _vector(value)):
-        value = Bracketed(entries, "⟨⟩")
-    if isinstance(value, Bracketed):
-        return _bracket_as_list(value, other, asked, is_gold)
-    letters = spelling(value) or ""
-    if letters.isalpha() and letters.isupper():  # ACF for A, C, F
-        return Collection(tuple(map(Words, letters)), _IN_ORDER)
-    return None
-
-
-def _in_order_asked(parts: Collection, asked: Asked) -> Collection:
-    """`8 goats, 12 ducks` in the order in which the problem asks for ducks and goats."""
-
-    def label(part: Value) -> frozenset[str]:
-        if isinstance(part, Relation) and isinstance(part.sides[0], Words):
-            return frozenset([part.sides[0].text])
-        return part.unit.nouns if isinstance(part, Scalar) and part.unit else frozenset()
-
-    order = asked.in_order_asked([label(part) for part in parts.items])
-    return parts._replace(items=tuple(parts.items[place] for place in order))
-
-
-def _bracket_as_list(
-    value: Bracketed, other: Collection, asked: Asked, is_gold: bool
-) -> Collection | None:
-    is_pair = len(value.items) == 2 and all(isinstance(item, Scalar) for item in value.items)
-    if is_region(value) or (is_pair and asked.wants_interval):
-        return None
-    if relations.named_values(other, asked):
-        return Collection(value.items, _IN_ORDER)
-    if value.printed or (value.brackets == "[]" and not is_pair):
-        return Collection(value.items)
-    # A tuple may lose its parentheses, but a set or several values of x never make a tuple.
-    named = any(isinstance(item, Relation) for item in other.items)
-    if other.braced or named or other.joiner == "or" or value.brackets == "[]":
-        return None
-    ordered = asked.wants_order or asked.wants_point or (is_gold and not asked.wants_list)
-    return Collection(value.items, _IN_ORDER) if ordered else None
-
-
-def _brackets_agree(gold: Bracketed, answer: Bracketed, asked: Asked) -> bool:
-    """Whether two kinds of bracket mean the same: they do for tuples, but not for intervals."""
-    if gold.brackets == answer.brackets or len(gold.items) != 2:
-        return True
-    if is_region(gold) or is_region(answer):
-        return False
-    shapes = {gold.brackets, answer.brackets}
-    is_python_list = any(side.printed and side.brackets == "[]" for side in (gold, answer))
-    return "[]" not in shapes or asked.wants_point or (is_python_list and not asked.wants_interval)
-
-
-def _rows(value: Value) -> Sequence[Sequence[Value]]:
-    """The rows of a matrix or of a list of lists; none for other values."""
-    if isinstance(value, Bracketed) and all(isinstance(row, Bracketed) for row in value.items):
-        return [row.items for row in value.items if isinstance(row, Bracketed)]
-    return value.rows if isinstance(value, Matrix) else ()
-
-
-def _vector(value: Value) -> tuple[Value, ...]:
-    """The entries of a tuple, a row or a column; none for other values."""
-    if isinstance(value, Bracketed):
-        return () if _rows(value) or is_region(value) else value.items
-    found = _rows(value)
-    is_thin = len(found) == 1 or all(len(row) == 1 for row in found)
-    return tuple(entry for row in found for entry in row) if is_thin else ()
-
-
-def _components(value: Scalar, count: int) -> tuple[Value, ...]:
-    """The components of a vector written like `2i - k`; none for other values."""
-    terms = value.node.args if value.node.op == "add" else (value.node,)
-    axes = (Node("constant", text="i"), Node("symbol", text="j"), Node("symbol", text="k"))
-    found = dict.fromkeys(axes[:count], ZERO)
-    for term in terms:
-        inner = term.args[0] if term.op == "negate" else term
-        axis = inner.args[-1] if inner.op == "multiply" else inner
-        if found.get(axis) is not ZERO:
-            return ()
-        found[axis] = term.replaced(axis, number(1))
-    is_imaginary = count < 3 and found.get(axes[1]) is ZERO
-    return () if is_imaginary else tuple(map(Scalar, found.values()))
 
 
 class Comparison:
@@ -155,8 +57,7 @@ class Comparison:
         if isinstance(gold, Collection) and self._offers_choice(gold):
             return any(self.same(option, answer) for option in gold.items)
         gold, answer = _unwrapped(gold), _unwrapped(answer)
-        by_cases = families.is_piecewise(gold) or families.is_piecewise(answer)
-        if by_cases and families.same_piecewise(gold, answer, self._asked, self._equality):
+        if families.same_piecewise(gold, answer, self._asked, self._equality):
             return True
         if isinstance(gold, Bracketed | Collection) or isinstance(answer, Bracketed):
             gold, answer = (
@@ -170,20 +71,33 @@ class Comparison:
             return gold.joiner == "alternatively"
         first, *forms = gold.items
         is_exact = not any("." in part.text for node in formulas_in(first) for part in node.walk())
-        comparison = Comparison(Asked(""), replace(self._equality, lenient=is_exact))
-        return all(comparison.same(first, form) for form in forms)
+        return all(self._restates(first, form, lenient=is_exact) for form in forms)
+
+    def _restates(self, first: Value, second: Value, *, lenient: bool) -> bool:
+        """Whether two values in one text agree, in whatever form the problem asks for."""
+        equality = replace(self._equality, lenient=lenient)
+        return Comparison(asked_by(""), equality).same(first, second)
 
     def _by_kind(self, gold: Value, answer: Value) -> bool:
         if isinstance(gold, Qualified) or isinstance(answer, Qualified):
             return self._qualified(gold, answer)
-        if isinstance(gold, Choice) or isinstance(answer, Choice):
-            return self._choices(gold, answer)
-        if (as_regions := self._regions(gold, answer)) is not None:
-            return as_regions
-        if isinstance(gold, Collection) or isinstance(answer, Collection):
-            return self._collections(gold, answer)
-        if isinstance(gold, Relation) or isinstance(answer, Relation):
-            return self._relations(gold, answer)
+        if isinstance(gold, Choice):
+            return self._gold_choice(gold, answer)
+        if isinstance(answer, Choice):
+            by_letter = len(letter := spelling(gold) or "") == 1 and letter.isalpha()
+            return self.same(gold, Words(answer.letter) if by_letter else answer.content)
+        if is_region(gold) or (is_region(answer) and not self._asked.wants_point):
+            with suppress(UndefinedError):  # They are not both sets of real numbers.
+                return same_region(gold, answer, self._equality)
+        if isinstance(gold, Collection):
+            listed = _as_list(answer, gold, self._asked, is_gold=False)
+            return listed is not None and self._lists(gold, listed)
+        if isinstance(answer, Collection):
+            return self._answer_list(gold, answer)
+        if isinstance(gold, Relation):
+            return self._gold_relation(gold, answer)
+        if isinstance(answer, Relation):
+            return self._answer_relation(gold, answer)
         if isinstance(gold, Bracketed | Matrix) or isinstance(answer, Bracketed | Matrix):
             return self._arrays(gold, answer)
         return self._singles(gold, answer)
@@ -193,55 +107,27 @@ class Comparison:
         return False
 
     def _qualified(self, gold: Value, answer: Value) -> bool:
-        values, conditions = [], []
-        for side in (gold, answer):
-            values.append(side.value if isinstance(side, Qualified) else side)
-            conditions.append(side.condition if isinstance(side, Qualified) else "")
-        if not self.same(*values):
+        first, second = qualified(gold), qualified(answer)
+        if not self.same(first.value, second.value):
             return False
-        agree = relations.same_condition(conditions[0], conditions[1], self._asked) and not (
-            relations.changes_meaning(values[1], conditions[0], conditions[1])
-        )
-        return agree or self._refuse("its condition differs from the gold's")
+        agree = relations.same_condition(first.condition, second.condition, self._asked)
+        if agree and not relations.changes_meaning(second.value, first.condition, second.condition):
+            return True
+        return self._refuse("its condition differs from the gold's")
 
-    def _choices(self, gold: Value, answer: Value) -> bool:
-        if isinstance(gold, Choice) and isinstance(answer, Choice):
+    def _gold_choice(self, gold: Choice, answer: Value) -> bool:
+        if isinstance(answer, Choice):
             return gold.letter == answer.letter and self.same(gold.content, answer.content)
-        if isinstance(gold, Choice):
-            return self.same(Words(gold.letter), answer) or self.same(gold.content, answer)
-        if not isinstance(answer, Choice):
-            return False
-        letter = quantities.spelling(gold) or ""
-        by_letter = len(letter) == 1 and letter.isalpha()
-        return self.same(gold, Words(answer.letter) if by_letter else answer.content)
+        return self.same(Words(gold.letter), answer) or self.same(gold.content, answer)
 
-    def _regions(self, gold: Value, answer: Value) -> bool | None:
-        """The comparison as sets of real numbers, or None if they are not both such sets."""
-        if not (is_region(gold) or (is_region(answer) and not self._asked.wants_point)):
-            return None
-        try:
-            return same_region(gold, answer, self._equality)
-        except UndefinedError:
-            return None
-
-    def _collections(self, gold: Value, answer: Value) -> bool:
-        if isinstance(gold, Collection) and isinstance(answer, Collection):
-            return self._lists(gold, answer)
-        if isinstance(gold, Collection):
-            listed = _as_list(answer, gold, self._asked, is_gold=False)
-            return listed is not None and self._lists(gold, listed)
-        if not isinstance(answer, Collection):
-            return False
+    def _answer_list(self, gold: Value, answer: Collection) -> bool:
         if answer.joiner == "or" and all(self.same(gold, item) for item in answer.items):
             return True  # 1/2 or 0.5
         listed = _as_list(gold, answer, self._asked, is_gold=True)
         if listed is not None and self._lists(listed, answer):
             return True
-        wanted = [
-            item
-            for item in answer.items
-            if isinstance(item, Relation) and item.sides[0] in self._asked.subjects
-        ]
+        equations = (item for item in answer.items if isinstance(item, Relation))
+        wanted = [item for item in equations if item.sides[0] in self._asked.subjects]
         is_system = bool(relations.named_values(answer, self._asked))
         return is_system and len(wanted) == 1 and self.same(gold, wanted[0])
 
@@ -261,8 +147,7 @@ class Comparison:
             return self._unordered(gold.items, answer.items)
         asked, fixed = self._asked, _IN_ORDER in (gold.joiner, answer.joiner)
         is_told = bool(systems[1] and asked.order_of(list(systems[1])))
-        names = [item.sides[0] for item in answer.items if isinstance(item, Relation)]
-        by_letters = any(isinstance(name, Scalar) and name.node.op == "symbol" for name in names)
+        by_letters = any(map(is_symbol, left_sides(answer.items)))
         if by_letters and len(gold.items) == len(asked.unknowns) and not (is_told or fixed):
             return self._refuse("it does not name each of the unknowns once")
         if not (systems[0] or is_told or fixed or asked.wants_order):
@@ -287,21 +172,18 @@ class Comparison:
             left.remove(match)
         return True
 
-    def _relations(self, gold: Value, answer: Value) -> bool:
-        if isinstance(gold, Relation) and isinstance(answer, Relation):
-            renamed = relations.with_gold_letters(gold, answer, self._asked)
+    def _gold_relation(self, gold: Relation, answer: Value) -> bool:
+        asked = self._asked
+        if isinstance(answer, Relation):
+            renamed = relations.with_gold_letters(gold, answer, asked)
             return any(self._two_relations(gold, option) for option in dict.fromkeys(renamed))
-        if isinstance(gold, Relation):
-            constant = isinstance(answer, Scalar) and not answer.node.variables()
-            if constant and self._asked.says(_EQUATION_OF):
-                return self._refuse("it is a number, and the problem asks for an equation")
-            if any(self.same(value, answer) for value in self._stated_values(gold, rounding=True)):
-                return True
-            return isinstance(answer, Scalar) and relations.is_function_of(
-                gold, answer, self._asked, self._equality
-            )
-        if not isinstance(answer, Relation):
-            return False
+        if isinstance(answer, Scalar) and not answer.node.variables() and asked.says(_EQUATION_OF):
+            return self._refuse("it is a number, and the problem asks for an equation")
+        if any(self.same(value, answer) for value in self._stated_values(gold, rounding=True)):
+            return True
+        return relations.is_function_of(gold, answer, asked, self._equality)
+
+    def _answer_relation(self, gold: Value, answer: Relation) -> bool:
         if relations.names_another_unknown(answer.sides[0], self._asked):
             return self._refuse("it gives the value of another unknown")
         values = self._stated_values(answer, rounding=self._asked.wants_rounding)
@@ -334,17 +216,13 @@ class Comparison:
         if not value.is_equation:
             return ()
         chain = relations.without_names(value, self._asked)
-        exact, rough = (
-            Comparison(Asked(""), replace(self._equality, lenient=lenient)).same
-            for lenient in (False, True)
-        )
         values = [chain.sides[0]]
         for sign, side in zip(chain.signs, chain.sides[1:], strict=True):
-            if exact(values[-1], side) or (rounding and sign == "≈"):
+            if self._restates(values[-1], side, lenient=False) or (rounding and sign == "≈"):
                 values.append(side)
-            elif rough(side, values[-1]):
+            elif self._restates(side, values[-1], lenient=True):
                 values = [*values, side] if rounding else [side]
-            elif sign == "=" and not rough(values[-1], side):
+            elif sign == "=" and not self._restates(values[-1], side, lenient=True):
                 return ()
             elif rounding:
                 values.append(side)
@@ -366,7 +244,7 @@ class Comparison:
     def _tuples(self, gold: Bracketed, answer: Bracketed) -> bool:
         if not _brackets_agree(gold, answer, self._asked):
             return self._refuse("its brackets differ from the gold's")
-        names = [item.sides[0] for item in answer.items if isinstance(item, Relation)]
+        names = left_sides(answer.items)
         if len(set(names)) < len(names):
             return False  # [{x: 3}, {x: -2}] is two solutions, not a pair
         renamed = families.restatements(gold, answer, self._asked, self._equality)
@@ -409,3 +287,102 @@ class Comparison:
     def _in_form(self, gold: Node, answer: Node) -> bool:
         fault = form_fault(gold, answer, self._asked, self._equality)
         return fault is None or self._refuse(fault)
+
+
+def _unwrapped(value: Value) -> Value:
+    """A list of one item is that item, and empty brackets are the empty set."""
+    while isinstance(value, Collection) and len(value.items) == 1:
+        value = value.items[0]
+    if isinstance(value, Bracketed) and not value.items:
+        return Collection(())
+    return relations.as_assignments(value)
+
+
+def _as_list(value: Value, other: Collection, asked: Asked, *, is_gold: bool) -> Collection | None:
+    """A value as a list to set beside another list, if it can be seen as one."""
+    if isinstance(value, Collection):
+        return value
+    if isinstance(value, Relation):
+        if asked.wants_order and set(value.signs) in ({"<"}, {">"}):
+            return Collection(value.sides, _IN_ORDER)
+        if value.signs not in ("=", "∈") or not relations.is_name(value.sides[0], asked):
+            return None
+        return _as_list(value.sides[-1], other, asked, is_gold=is_gold)
+    if isinstance(value, Matrix) and (entries := _vector(value)):
+        value = Bracketed(entries, "⟨⟩")
+    if isinstance(value, Bracketed):
+        return _bracket_as_list(value, other, asked, is_gold)
+    letters = spelling(value) or ""
+    if letters.isalpha() and letters.isupper():  # ACF for A, C, F
+        return Collection(tuple(map(Words, letters)), _IN_ORDER)
+    return None
+
+
+def _in_order_asked(parts: Collection, asked: Asked) -> Collection:
+    """`8 goats, 12 ducks` in the order in which the problem asks for ducks and goats."""
+
+    def label(part: Value) -> frozenset[str]:
+        if isinstance(part, Relation) and isinstance(part.sides[0], Words):
+            return frozenset([part.sides[0].text])
+        return part.unit.nouns if isinstance(part, Scalar) and part.unit else frozenset()
+
+    order = asked.in_order_asked([label(part) for part in parts.items])
+    return parts._replace(items=tuple(parts.items[place] for place in order))
+
+
+def _bracket_as_list(
+    value: Bracketed, other: Collection, asked: Asked, is_gold: bool
+) -> Collection | None:
+    is_pair = len(value.items) == 2 and all(isinstance(item, Scalar) for item in value.items)
+    if is_region(value) or (is_pair and asked.wants_interval):
+        return None
+    if relations.named_values(other, asked):
+        return Collection(value.items, _IN_ORDER)
+    if value.printed or (value.brackets == "[]" and not is_pair):
+        return Collection(value.items)
+    # A tuple may lose its parentheses, but a set or several values of x never make a tuple.
+    if other.braced or left_sides(other.items) or other.joiner == "or" or value.brackets == "[]":
+        return None
+    ordered = asked.wants_order or asked.wants_point or (is_gold and not asked.wants_list)
+    return Collection(value.items, _IN_ORDER) if ordered else None
+
+
+def _brackets_agree(gold: Bracketed, answer: Bracketed, asked: Asked) -> bool:
+    """Whether two kinds of bracket mean the same: they do for tuples, but not for intervals."""
+    if gold.brackets == answer.brackets or len(gold.items) != 2:
+        return True
+    if is_region(gold) or is_region(answer):
+        return False
+    shapes = {gold.brackets, answer.brackets}
+    is_python_list = any(side.printed and side.brackets == "[]" for side in (gold, answer))
+    return "[]" not in shapes or asked.wants_point or (is_python_list and not asked.wants_interval)
+
+
+def _rows(value: Value) -> Sequence[Sequence[Value]]:
+    """The rows of a matrix or of a list of lists; none for other values."""
+    if isinstance(value, Bracketed) and all(isinstance(row, Bracketed) for row in value.items):
+        return list(map(parts_of, value.items))
+    return value.rows if isinstance(value, Matrix) else ()
+
+
+def _vector(value: Value) -> tuple[Value, ...]:
+    """The entries of a tuple, a row or a column; none for other values."""
+    if isinstance(value, Bracketed):
+        return () if _rows(value) or is_region(value) else value.items
+    found = _rows(value)
+    is_thin = len(found) == 1 or all(len(row) == 1 for row in found)
+    return tuple(entry for row in found for entry in row) if is_thin else ()
+
+
+def _components(value: Scalar, count: int) -> tuple[Value, ...]:
+    """The components of a vector written like `2i - k`; none for other values."""
+    terms = value.node.args if value.node.op == "add" else (value.node,)
+    axes = (Node("constant", text="i"), Node("symbol", text="j"), Node("symbol", text="k"))
+    found = dict.fromkeys(axes[:count], ZERO)
+    for term in terms:
+        axis = term.unsigned.args[-1] if term.unsigned.op == "multiply" else term.unsigned
+        if found.get(axis) is not ZERO:
+            return ()
+        found[axis] = term.replaced(axis, ONE)
+    is_imaginary = count < 3 and found.get(axes[1]) is ZERO
+    return () if is_imaginary else tuple(map(Scalar, found.values()))

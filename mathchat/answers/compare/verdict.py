@@ -86,21 +86,24 @@ def compare_texts(
     asked = asked_by(problem)
     # To "how many dozen", 7 dozen is 7.
     scale = _SCALE.search(answer[-60:])
-    is_unit = scale and scale[1] not in gold and asked.says(rf"\b(many|in|of) {scale[1]}")
-    result = compare(gold, _SCALE.sub("", answer) if is_unit else answer)
-    if result.correct or is_unit:
-        return replace(result, answer=answer) if is_unit else result
+    if scale and scale[1] not in gold and asked.says(rf"\b(many|in|of) {scale[1]}"):
+        return replace(compare(gold, _SCALE.sub("", answer)), answer=answer)
+    if (result := compare(gold, answer)).correct:
+        return result
     golds = () if gold_printed else conclusions(gold, asked, True)
     answers = () if printed else conclusions(answer, asked)
-    # Between two texts that are just `name = value`, the names count.
-    values = map(try_read, (gold, answer) if golds or answers else ())
-    names = {x.sides[0] for x in values if isinstance(x, Relation) and not x.signs[1:]}
-    if (golds or answers) and len(names) < 2:
-        _, *pairs = itertools.product((gold, *golds), (answer, *answers))
-        grades = [result, *itertools.starmap(compare, pairs)]
-        best = max(grades, key=lambda x: (x.correct, x.rounded, x.verdict != "undecided"))
-        return replace(best, answer=answer)
-    return result
+    if not (golds or answers) or _name_different_things(gold, answer):
+        return result
+    _, *pairs = itertools.product((gold, *golds), (answer, *answers))
+    grades = [result, *itertools.starmap(compare, pairs)]
+    best = max(grades, key=lambda x: (x.correct, x.rounded, x.verdict != "undecided"))
+    return replace(best, answer=answer)
+
+
+def _name_different_things(gold: str, answer: str) -> bool:
+    """Between two texts that are just `name = value`, the names count."""
+    values = map(try_read, (gold, answer))
+    return len({x.sides[0] for x in values if isinstance(x, Relation) and not x.signs[1:]}) > 1
 
 
 def _compare_whole(

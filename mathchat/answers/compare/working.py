@@ -96,10 +96,10 @@ _DENIALS = pattern(
 )
 # Words beside a number that make something else of it.
 _CHANGES = pattern(
-    r"(?:multiple|power|divisor|factor|root|cube|reciprocal|inverse|digit)s?|square(?= of)|twice"
-    r"|double|triple|divisible|divides|between|within|near\w*|almost|close|exceed\w*|beyond|minus"
-    r"|plus|pi|base|modulo|log\w*|all|any|every|larger|smaller|bigger|before|after|opposite"
-    r"|permutations?|order"
+    r"\b(?:(?:multiple|power|divisor|factor|root|cube|reciprocal|inverse|digit)s?|square(?= of)"
+    r"|twice|double|triple|divisible|divides|between|within|near\w*|almost|close|exceed\w*|beyond"
+    r"|minus|plus|pi|base|modulo|log\w*|all|any|every|larger|smaller|bigger|before|after|opposite"
+    r"|permutations?|order)\b"
 )
 _COMPARATIVES = frozenset(["more", "less", "fewer", "than", "higher", "lower", "before", "after"])
 _ENDS_UNIT = pattern(
@@ -276,18 +276,18 @@ def _changes_value(words: list[str], asked: Asked) -> bool:
     """Whether words may make another value of a number, and are not the question's own."""
     text = " ".join(words).lower().replace("in all", "")
     changing = {*NOT_UNITS, *SCALES, *MONTHS}.intersection(text.split()) - {"to", "by"}
-    changing |= {found[0] for found in re.finditer(rf"\b(?:{_CHANGES.pattern})\b", text)}
+    changing |= set(_CHANGES.findall(text))
     changing |= {word for word in words if FOREIGN_CHANGE.search(word) and word not in asked.text}
-    changing |= {word for word in words if word in _FUNCTIONS}
+    changing |= _FUNCTIONS.intersection(words)
     is_compared = asked.says(r"\b(more|less|fewer|higher|lower|before|after|difference)\b")
     return bool(changing - _COMPARATIVES if is_compared else changing) or "up to" in text
 
 
 def _constant(text: str) -> Scalar | None:
     value = try_read(text)
-    if not isinstance(value, Scalar) or "∞" in text:
-        return None
-    return None if any(part.op in ("symbol", "apply") for part in value.node.walk()) else value
+    if isinstance(value, Scalar) and "∞" not in text and not value.node.has("symbol", "apply"):
+        return value
+    return None
 
 
 def _differ(first: _Clause, second: _Clause, asked: Asked) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from mathchat.answers.compare.asked import Asked, asked_by
 from mathchat.answers.compare.verdict import agree, compare_texts
 from mathchat.answers.extract.statements import last_statement, stated_answer, tidied
-from mathchat.answers.extract.thinking import strip_thinking
 from mathchat.answers.extract.withdrawals import last_word, restates
 from mathchat.answers.parse.vocabulary import is_unit_word
 from mathchat.answers.patterns import pattern
@@ -72,7 +71,7 @@ class Box(NamedTuple):
 
 def has_box(text: str) -> bool:
     """Whether the text has a complete, non-empty box outside its thinking."""
-    return any(box.content for box in find_boxes(tidied(strip_thinking(text))))
+    return any(box.content for box in find_boxes(tidied(text)))
 
 
 def find_boxes(text: str) -> list[Box]:
@@ -130,7 +129,7 @@ def extract_answer(response: str, problem: str = "", *, in_parts: bool = False) 
     else what follows "the answer is". A box that the text goes on to take back does not count.
     `in_parts` says that the answer has several parts, where the problem's wording may not.
     """
-    text = tidied(strip_thinking(response))
+    text = tidied(response)
     boxes = [box for box in find_boxes(text) if not _DENIED.search(_before(text, box))]
     if not boxes:
         if (stated := stated_answer(text)) and (found := last_statement(text)):
@@ -148,7 +147,7 @@ def extract_answer(response: str, problem: str = "", *, in_parts: bool = False) 
 
 def after_boxes(response: str) -> str:
     """What a response says after its last box. Nothing, if it was cut off in one."""
-    text = tidied(strip_thinking(response))
+    text = tidied(response)
     last = [Box(0, 0, ""), *find_boxes(text)][-1]
     return "" if last.content is None else text[last.end :]
 
@@ -208,7 +207,7 @@ def _last_run(text: str, boxes: list[Box], problem: str) -> str | None:
     contents = [box.content or "" for box in boxes[first:]]
     names = [_name_before(text, box) for box in boxes[first:]]
     named = all(names) and len(set(names)) > 1
-    if not named and all(agree(contents[-1], other, problem) for other in contents[:-1]):
+    if not named and _all_agree(contents, problem):
         return contents[-1]
     between = " ".join(gaps)
     parts = [f"{n} = {c}" for n, c in zip(names, contents, strict=True)] if named else contents
@@ -241,14 +240,16 @@ def _labelled_parts(text: str, boxes: list[Box], problem: str, in_parts: bool) -
     names = [_name_before(text, box) for box in run]
     if all(names) and len(set(names)) == len(names):
         return ", ".join(f"{name} = {part}" for name, part in zip(names, contents, strict=True))
-    if not in_parts and all(agree(contents[-1], x, problem) for x in contents[:-1]):
-        return None
+    if not in_parts:
+        return None if _all_agree(contents, problem) else ", ".join(contents)
     edges = [text[max(0, run[0].start - _MAX_LABELS) : run[0].start], *gaps, text[run[-1].end :]]
     phrases = [_PHRASE_END.split(edge[:_MAX_LABELS]) for edge in edges]
     around = [(before[-1], after[0]) for before, after in itertools.pairwise(phrases)]
-    if not in_parts:
-        return ", ".join(contents)
     return ", ".join(contents[place] for place in asked.in_order_asked(around))
+
+
+def _all_agree(contents: list[str], problem: str) -> bool:
+    return all(agree(contents[-1], other, problem) for other in contents[:-1])
 
 
 def _joining_gap(text: str, before: Box, after: Box, asked: Asked) -> str | None:
@@ -258,9 +259,8 @@ def _joining_gap(text: str, before: Box, after: Box, asked: Asked) -> str | None
         return None
     if _name_before(text, after):
         gap = _NAME_AT_END.sub("", gap)
-    gap = re.sub(
-        r"[A-Za-z]{2,}", lambda w: "" if is_unit_word(w[0]) else w[0], _MARKUP.sub(" ", gap)
-    )
+    gap = _MARKUP.sub(" ", gap)
+    gap = re.sub(r"[A-Za-z]{2,}", lambda word: "" if is_unit_word(word[0]) else word[0], gap)
     gap = re.sub(r"\.\s+(?=Or\b)", " ", gap)
     is_part = asked.wants_list and "," not in (after.content or "")
     gap = _NEXT_PART.sub(",", gap) if is_part else gap

@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 
+from mathchat.answers.extract.thinking import strip_thinking
 from mathchat.answers.parse.notation import GREEK, INVISIBLE
 from mathchat.answers.parse.tokens import FUNCTIONS
 from mathchat.answers.parse.vocabulary import NOT_UNITS, SCALES
@@ -116,8 +117,9 @@ _CHANGES_VALUE = (NOT_UNITS | SCALES.keys() | {"at", "about", "roughly", "plus",
 }  # fmt: skip
 
 
-def tidied(text: str) -> str:
-    """The text with ordinary spaces and boxes only, and without a model's end-of-text mark."""
+def tidied(reply: str) -> str:
+    """A reply with ordinary spaces and boxes only, without its thinking or an end-of-text mark."""
+    text = strip_thinking(reply)
     for odd, usual in _PLAIN.items():  # On a long reply, this is far quicker than one pattern.
         text = text.replace(odd, usual) if odd[0] in text else text
     text = _THIN_SPACE.sub(" ", text) if "\u2009" in text or "\u202f" in text else text

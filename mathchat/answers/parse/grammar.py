@@ -2,8 +2,8 @@
 
 import itertools
 
-from mathchat.answers.limits import MAX_ITEMS, LimitError, UnreadableError
-from mathchat.answers.parse.tokens import END, TRIGONOMETRIC, Cursor, Token, apply_function
+from mathchat.answers.limits import MAX_DEPTH, MAX_ITEMS, LimitError, UnreadableError
+from mathchat.answers.parse.tokens import END, TRIGONOMETRIC, Token, apply_function
 from mathchat.answers.parse.values import Node, call, multiply, negate, number
 from mathchat.answers.parse.vocabulary import FOREIGN_CHANGE, NOT_UNITS, SCALES, unit_name
 
@@ -11,7 +11,6 @@ FIGURE_SIGNS = ("⊥", "∥", "∦", "≅", "∽")
 _FENCES = {"⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "|": ("|", "abs")}
 _CURRENCIES = ("¤", "€", "£")
 _FACTOR_SIGNS = ("(", "{", "[", "π", "⌊", "⌈", "\\frac", "\\binom", "\\overline", "\\sum", "\\prod")
-_MINUS_ONE = negate(number(1))
 
 _RELATIONS = ("=", "≈", "<", ">", "≤", "≥", "≠", "∈", "∉", *FIGURE_SIGNS)
 _CLOSERS = {"(": (")", "]"), "[": ("]", ")"), "{": ("}",), "⦃": ("⦄",), "⟨": ("⟩",)}
@@ -32,10 +31,51 @@ def parse(tokens: list[Token]) -> Node:
     return node
 
 
-class _Parser(Cursor):
+class _Parser:
     """Recursive descent, from `alternatives` down to `_operand`."""
 
-    _inside_bars = False
+    def __init__(self, tokens: list[Token]) -> None:
+        self._rest = tokens[::-1]
+        self._depth = 0
+        self._inside_bars = False
+
+    def peek(self, ahead: int = 0) -> Token:
+        """A coming token, without taking it."""
+        return self._rest[-1 - ahead] if ahead < len(self._rest) else END
+
+    def take(self) -> Token:
+        """Take the next token."""
+        if not self._rest:
+            raise UnreadableError("it ends too early")
+        return self._rest.pop()
+
+    def at(self, *signs: str) -> bool:
+        """Whether one of these signs comes next."""
+        rest = self._rest  # not by `peek`, as this is most of what the parser does
+        return bool(rest) and rest[-1].text in signs and rest[-1].kind == "sign"
+
+    def accept(self, *signs: str) -> str:
+        """Take and return the next token if it is one of these signs; otherwise return ""."""
+        is_next = (rest := self._rest) and rest[-1].text in signs and rest[-1].kind == "sign"
+        return rest.pop().text if is_next else ""
+
+    def expect(self, *signs: str) -> str:
+        """Take the next token, which must be one of these signs."""
+        if not self.at(*signs):
+            raise UnreadableError(f"a {signs[0]} is missing")
+        return self.take().text
+
+    def nested(self) -> "_Parser":
+        """Count one level of nesting, for the length of a `with` block."""
+        return self
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise LimitError(f"it is nested more than {MAX_DEPTH} deep")
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
 
     def _sum(self) -> Node:
         """Parse terms with signs between them."""
@@ -143,7 +183,9 @@ class _Parser(Cursor):
     def _macro_argument(self) -> Node:
         with self.nested():
             if self.peek().kind == "number" and self.peek().text.isdigit():
-                return number(self.take_digit())
+                digits = self.take().text  # \frac12 takes them one by one.
+                self._rest += [Token("number", digits[1:])] if digits[1:] else []
+                return number(digits[0])
             return self._operand()
 
     def _variable(self) -> Node:
@@ -212,12 +254,11 @@ class _Parser(Cursor):
                 return call("root", self._operand(), index)
         base = None
         if name in ("lg", "ln") and self.accept("_"):
-            is_whole = (
-                self.peek(1).kind not in ("sign", "end") or self.peek(1).text in _FACTOR_SIGNS
-            )
+            after = self.peek(1)
+            is_whole = after.kind not in ("sign", "end") or after.text in _FACTOR_SIGNS
             base = self._operand() if is_whole else self._macro_argument()  # \log_28 is log_2 8.
         exponent = self._exponent() if self.accept("^") else None
-        if exponent == _MINUS_ONE and name in TRIGONOMETRIC:
+        if exponent == negate(number(1)) and name in TRIGONOMETRIC:
             name, exponent = "arc" + name, None
         if name == "lg" and (self.peek().text, self.peek(1).text) == ("{", "("):
             name = "ln"  # SymPy's LaTeX for the natural logarithm

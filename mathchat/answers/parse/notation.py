@@ -1,7 +1,7 @@
 """Rewrite LaTeX, Unicode and the many ways of writing a number into one plain notation.
 
 In the result each operator is one character, `\\{ \\}` are `⦃ ⦄`, a row ends in `⏎`, and each
-word that stood in `\text{...}` starts with `§`.
+word that stood in `\\text{...}` starts with `§`.
 """
 
 import re
@@ -15,13 +15,15 @@ GREEK = {
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
 }
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\u2063\ufe0f\ufeff"
+_NUMBER_SETS = dict(zip("RZNQC", "ℝℤℕℚℂ", strict=True))
 _SPELLINGS = {
-    "": "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr middle displaystyle"
+    # The space keeps a command that is dropped from joining the letters on its two sides.
+    " ": "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr middle displaystyle"
     " textstyle scriptstyle limits hline boxed fbox mathbf boldsymbol bm bold vec mathit mathsf"
     " mathcal mathscr underline overrightarrow overleftrightarrow hat widehat therefore"
-    " blacksquare qed checkmark"
-    " rm bf it large Large small # ! ( ) [ ]",
-    " ": ", ; : > quad qquad enspace thinspace space",
+    " blacksquare qed checkmark rm bf it large Large small # ( ) [ ]"
+    " , ; : > quad qquad enspace thinspace space",
+    "": "!",
     "\\frac ": "dfrac tfrac cfrac nicefrac sfrac",
     "\\binom ": "dbinom tbinom",
     "\\overline ": "bar",
@@ -94,6 +96,7 @@ _COMMANDS = {
     **GREEK,
     **{name.title(): letter.upper() for name, letter in GREEK.items()},
     **{name: plain for plain, names in _SPELLINGS.items() for name in names.split()},
+    **{f"set{letter}": sign for letter, sign in _NUMBER_SETS.items()},
     " ": " ",
     "\n": " ",
 }
@@ -104,7 +107,7 @@ _CHARACTERS = str.maketrans(
         **dict.fromkeys(INVISIBLE + '∴∎"“”`', ""),
         **dict(zip("′’⋯⟂∼ℏ⊙", "''…⊥≈ħ☉", strict=True)),
         **dict(zip("÷⁄∶⩽⩾≦≧≡º˚∣~", "//:≤≥≤≥=°°| ", strict=True)),
-        **{letter: f"\\mathbb{{{plain}}}" for letter, plain in zip("ℝℤℕℚℂ", "RZNQC", strict=True)},
+        **{sign: f"\\mathbb{{{letter}}}" for letter, sign in _NUMBER_SETS.items()},
         "√": "\\sqrt ",
         "∛": "\\sqrt[3]",
         "∜": "\\sqrt[4]",
@@ -184,7 +187,6 @@ _RAISED = pattern("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
 _LOWERED = pattern("[₀-₉]+")
 _VULGAR = pattern("[¼-¾⅐-⅞]")
 _OVERLINED = pattern("(?:\\d\u0305)+")
-_NUMBER_SETS = {f"set{plain}": letter for letter, plain in zip("ℝℤℕℚℂ", "RZNQC", strict=True)}
 
 _PYTHON_SIGN = pattern(
     r"\*I\b|\bI\*|\*E\b|\bE\*|\dj\)|^\[?\{\s*[a-z]\w*:|\) [&|] \(|\b(?:np|sympy|sp|math)\.\w"
@@ -245,7 +247,7 @@ def plain(text: str) -> str:
     text = text if _SIMPLE_LATEX.fullmatch(text) else rewrite(text, _BEFORE_COMMANDS)
     for _ in range(2):  # \textbf{\text{...}}
         text = _TEXT.sub(_mark_words, text)
-    text = _COMMAND.sub(_replace_command, text).replace("$", " ")
+    text = _COMMAND.sub(lambda found: _COMMANDS.get(found[1], found[0]), text).replace("$", " ")
     text = " ".join(text.split())
     text = text if is_arithmetic(text) else rewrite(text, _AFTER_COMMANDS)
     return text.strip().rstrip(".,;⏎ ")
@@ -271,14 +273,6 @@ def _from_unicode(text: str) -> str:
 def _mark_words(text: re.Match[str]) -> str:
     marked = _TEXT_PIECE.sub(lambda piece: "§" + piece[1] if piece[1] else piece[0], text[1])
     return f" {marked} "
-
-
-def _replace_command(command: re.Match[str]) -> str:
-    name = command[1]
-    if name in _NUMBER_SETS:
-        return _NUMBER_SETS[name]
-    # The space keeps a removed command from joining the letters on its two sides.
-    return _COMMANDS.get(name, command[0]) or ("" if name == "!" else " ")
 
 
 def from_python(text: str, *, printed: bool) -> str:
@@ -316,9 +310,8 @@ def _ungrouped(digits: re.Match[str], commas_separate: bool) -> str:
     neighbours = _BRACKET.split(before[::-1], 1)[0][::-1] + _BRACKET.split(after, 1)[0]
     spaced = re.search(r", |;|\b(?:and|or)\b", neighbours)
     certain = ",0" in digits[0] or braced or before.endswith("¤") or spaced
-    return (
-        digits[0].replace(",", "") if certain or not (bracketed or commas_separate) else digits[0]
-    )
+    is_list = (bracketed or commas_separate) and not certain
+    return digits[0] if is_list else digits[0].replace(",", "")
 
 
 def _numeral(match: re.Match[str]) -> str:
@@ -328,6 +321,5 @@ def _numeral(match: re.Match[str]) -> str:
     named = digits.isalpha() and not (base in ("11", "12", "16") and max(digits) <= "F")
     if named or not (base.isdigit() or len(base) == 1):
         return match[0]
-    written = match[0]
-    opened, closed = written.count("("), written.count(")")
+    opened, closed = match[0].count("("), match[0].count(")")
     return "(" * (opened - closed) + f"‹{digits}_{base}›" + ")" * (closed - opened)

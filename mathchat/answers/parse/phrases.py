@@ -144,64 +144,59 @@ _HAS_FIGURE = pattern(r"[A-Z] ?[A-Z]")
 _IDIOMS = [*_SETS, *_QUANTIFIERS, *_WORDS, *_NOTATIONS]
 
 
-def _in_prose(rules: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Let each `~` in a pattern stand for the gap before a word, in `\\text` or not."""
-    return [("(?i)" + source.replace("~", " *§?"), new) for source, new in rules]
-
-
-_PHRASES = _in_prose(
-    [
-        (r"^~(?:therefore|thus|hence|so)\b,? *", ""),
-        (rf"^~yes *[,.:;](?!.*\b(?:{_DOUBT}|no|not|impossible)\b)(?=~[a-z]{{2}}).*", "§yes"),
+# Each `~` stands for the gap before a word, in `\text` or not.
+_PROSE = [
+    (r"^~(?:therefore|thus|hence|so)\b,? *", ""),
+    (rf"^~yes *[,.:;](?!.*\b(?:{_DOUBT}|no|not|impossible)\b)(?=~[a-z]{{2}}).*", "§yes"),
+    (
+        rf"^~no *[,.:;](?!.*\b(?:{_DOUBT}|yes)\b)"
+        r"(?=.*\b(?:no|not|none|cannot|never|impossible)\b).*",
+        "§no",
+    ),
+    (
+        r"^~(?:the~)?(\w+(?:~player)?|player~\w+)"
+        r"~(?:wins|has~(?:a|the)~winning~strategy)$",
+        r"§\1",
+    ),
+    (
+        r"^~(?:there~(?:is|are|exists?)~)?no"
+        r"~(?:such~[a-z]+|(?:real~|integer~)?solutions?)(?:~exists?)?$",
+        "∅",
+    ),
+    (r"^~(?:the~)?zero~(?:function|polynomial)$", "0"),
+    (r"^~quadrant~(I{1,3}|IV|[1-4])$", r"§\1"),
+    (r"^~(?:the~)?identity(?:~(?:function|map))?$", "f(x) = x"),
+    (
+        r"^~(?:f(?:\(x\))?~is~(?:a~)?constant(?:~function)?"
+        r"|(?:all~|any~)?constant~functions?)$",
+        "f(x) = c",
+    ),
+    (r"^~(?:all~)?positive~real(?:s|~numbers)$", "(0,∞)"),
+    (r"^~(?:all~)?non-?~negative~real(?:s|~numbers)$", "[0,∞)"),
+    (rf"^~{_PERMUTATION}~of *{_TUPLES}$", r"\2 §and §\1 §permutations"),
+    (
+        rf"[ ,(]+§?(?:and|or|with|up~to)~{_PERMUTATION}"
+        r"(?:~(?:thereof|of~(?:these|it|them)))? *\)?$",
+        r" §and §\1 §permutations",
+    ),
+    (r"[ ,(]+§?in~(?:any|some)~order *\)?$", " §and §permutations"),
+    (r"§ ", ""),
+    (r"\(~(?:a~)?(?:constant|identity|zero)(?:~function)? *\)", ""),
+    (r"~(?:is|are)~the~(?:only|unique)~(?:solution|answer)s?$", ""),
+    (r"^~infinite(?:ly~many)?(?:~(?:solutions|values))?$", "∞"),
+    (r"(?<=\d) +§?more(?!~than)(?=~[a-z]{3})", " "),
+    (r"\b([a-z]) +(?:§?is +)?§?at~least\b", r"\1 ≥"),
+    (r"\b([a-z]) +(?:§?is +)?§?at~most\b", r"\1 ≤"),
+    *(
         (
-            rf"^~no *[,.:;](?!.*\b(?:{_DOUBT}|yes)\b)"
-            r"(?=.*\b(?:no|not|none|cannot|never|impossible)\b).*",
-            "§no",
-        ),
-        (
-            r"^~(?:the~)?(\w+(?:~player)?|player~\w+)"
-            r"~(?:wins|has~(?:a|the)~winning~strategy)$",
-            r"§\1",
-        ),
-        (
-            r"^~(?:there~(?:is|are|exists?)~)?no"
-            r"~(?:such~[a-z]+|(?:real~|integer~)?solutions?)(?:~exists?)?$",
-            "∅",
-        ),
-        (r"^~(?:the~)?zero~(?:function|polynomial)$", "0"),
-        (r"^~quadrant~(I{1,3}|IV|[1-4])$", r"§\1"),
-        (r"^~(?:the~)?identity(?:~(?:function|map))?$", "f(x) = x"),
-        (
-            r"^~(?:f(?:\(x\))?~is~(?:a~)?constant(?:~function)?"
-            r"|(?:all~|any~)?constant~functions?)$",
-            "f(x) = c",
-        ),
-        (r"^~(?:all~)?positive~real(?:s|~numbers)$", "(0,∞)"),
-        (r"^~(?:all~)?non-?~negative~real(?:s|~numbers)$", "[0,∞)"),
-        (rf"^~{_PERMUTATION}~of *{_TUPLES}$", r"\2 §and §\1 §permutations"),
-        (
-            rf"[ ,(]+§?(?:and|or|with|up~to)~{_PERMUTATION}"
-            r"(?:~(?:thereof|of~(?:these|it|them)))? *\)?$",
-            r" §and §\1 §permutations",
-        ),
-        (r"[ ,(]+§?in~(?:any|some)~order *\)?$", " §and §permutations"),
-        (r"§ ", ""),
-        (r"\(~(?:a~)?(?:constant|identity|zero)(?:~function)? *\)", ""),
-        (r"~(?:is|are)~the~(?:only|unique)~(?:solution|answer)s?$", ""),
-        (r"^~infinite(?:ly~many)?(?:~(?:solutions|values))?$", "∞"),
-        (r"(?<=\d) +§?more(?!~than)(?=~[a-z]{3})", " "),
-        (r"\b([a-z]) +(?:§?is +)?§?at~least\b", r"\1 ≥"),
-        (r"\b([a-z]) +(?:§?is +)?§?at~most\b", r"\1 ≤"),
-        *(
-            (
-                rf"(^|[,;]|\band)~(?:the~)?(?:{words})(?:~value)?"
-                r"(?: *[=:]|~is\b| +(?=[-\d\\]))",
-                rf"\1 §{name} = ",
-            )
-            for name, words in _EXTREMES.items()
-        ),
-    ]
-)
+            rf"(^|[,;]|\band)~(?:the~)?(?:{words})(?:~value)?"
+            r"(?: *[=:]|~is\b| +(?=[-\d\\]))",
+            rf"\1 §{name} = ",
+        )
+        for name, words in _EXTREMES.items()
+    ),
+]
+_PHRASES = [("(?i)" + source.replace("~", " *§?"), new) for source, new in _PROSE]
 _TWO_UNITS = pattern(r"(?<![\w./^-])(\d{1,9}) *§?([a-z]+),?(?: +§?and)? +(\d{1,9}) *§?([a-z]+)")
 _PARTS = {"half": 2, "halve": 2, "quarter": 4} | {w: n for w, n in ORDINALS.items() if n > 2}
 

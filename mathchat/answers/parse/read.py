@@ -57,7 +57,76 @@ _BARE_UNIT = pattern(r"(?<=[\d}π]) *([msghL]|[KMGT]B)(?= *(?:\^ *\{?[23]\}?)?(?
 _POINT = pattern(r"[A-Z](?:_\w)?'*")
 
 
+class Style(NamedTuple):
+    """How to settle what a text leaves open.
+
+    `commas_separate` reads `70,110` as two numbers, and `bare_unit` reads `5 m` as metres.
+    `log` is what stands for each logarithm with no base, and `primes` reads `dy/dx` as `y'`.
+    """
+
+    printed: bool = False
+    commas_separate: bool = False
+    bare_unit: bool = False
+    log: str = ""
+    primes: bool = False
+
+
+@functools.lru_cache(maxsize=4096)
+def tokens_of(text: str, style: Style) -> tuple[Token, ...]:
+    """The tokens of a text, free of styling."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"it is longer than {MAX_CHARACTERS:,} characters")
+    text = plain(from_python(text, printed=style.printed))
+    text = with_plain_numbers(text, commas_separate=style.commas_separate)
+    if style.log:
+        text = _BARE_LOG.sub(rf" \\{style.log} ", text)
+    if style.primes:
+        text = _DERIVATIVE.sub(lambda found: f" {found[2]}" + "'" * int(found[1] or 1), text)
+    if len(text) <= _MAX_IDIOM and not is_arithmetic(text):
+        text = without_idioms(without_phrases(text))
+    if style.bare_unit:
+        text = _BARE_UNIT.sub(r" §\1", text)
+    if (choice := _CHOICE.fullmatch(text)) and not _NOT_CONTENT.match(choice[4]):
+        letter = choice[1] or choice[2] or choice[3]
+        return (Token("choice", letter), *tokenize(choice[4]))
+    return tuple(tokenize(text))
+
+
+@functools.lru_cache(maxsize=4096)
+def read(text: str, style: Style) -> Value:
+    """The typed value of a text. Raises UnreadableError or LimitError."""
+    tokens = list(tokens_of(text, style))
+    if not tokens:
+        raise UnreadableError("it is empty")
+    if tokens[0].kind != "choice":
+        return _read_tokens(tokens, style)
+    letter = tokens[0].text
+    return Choice(letter, _read_tokens(tokens[1:], style)) if tokens[1:] else Words(letter)
+
+
+def try_read(text: str, style: Style | None = None) -> Value | None:
+    """The typed value of a text, or None if it can't be read."""
+    try:
+        return read(text, style or Style())
+    except (UnreadableError, LimitError):
+        return None
+
+
+def _read_tokens(tokens: list[Token], style: Style) -> Value:
+    try:
+        return _Interpreter(style.printed).listed(parse(tokens))
+    except UnreadableError:
+        # Prose such as "all n not divisible by 3" can still be compared word for word.
+        texts = [token.text for token in tokens]
+        has_word = any(token.kind == "word" and len(token.text) > 1 for token in tokens)
+        if not has_word or texts.count("{") != texts.count("}"):
+            raise
+        return Words(" ".join(texts))
+
+
 class _Interpreter:
+    """Turns a syntax tree into the kind of value that it stands for."""
+
     def __init__(self, printed: bool) -> None:
         self._printed = printed
 
@@ -144,10 +213,9 @@ def _simple(node: Node) -> Value:
         return _words(node.text)
     if node.op == "ratio":
         return Ratio(tuple(map(_formula, node.args)))
-    inner = node.args[0] if node.op == "negate" else node
-    if inner.op == "numeral":
-        digits, _, base = inner.text.partition("_")
-        return Numeral("-" * (inner is not node) + digits, base)
+    if node.unsigned.op == "numeral":
+        digits, _, base = node.unsigned.text.partition("_")
+        return Numeral("-" + digits if node.op == "negate" else digits, base)
     bare, marks = _without_marks(node)
     return Scalar(_formula(bare), read_unit(marks) if marks else None)
 
@@ -211,9 +279,7 @@ def _without_marks(node: Node) -> tuple[Node, str]:
 
 def _resolve_signs(node: Node) -> list[Node]:
     """Each reading of a tree's `±`. They are independent, unless a `∓` ties them together."""
-    if not any(part.op == "sign" for part in node.walk()):
-        return [node]
-    signs = [part.text for part in _outside_sets(node) if part.op == "sign"]
+    signs = _signs_outside_sets(node)
     if not signs:
         return [node]
     if len(signs) > _MAX_SIGNS:
@@ -224,11 +290,11 @@ def _resolve_signs(node: Node) -> list[Node]:
     return [_choose_signs(node, iter(choice)) for choice in choices]
 
 
-def _outside_sets(node: Node) -> Iterator[Node]:
-    if node.text != "⦃⦄":
-        yield node
-        for arg in node.args:
-            yield from _outside_sets(arg)
+def _signs_outside_sets(node: Node) -> list[str]:
+    if node.text == "⦃⦄" or not node.args:
+        return []
+    inner = [sign for arg in node.args for sign in _signs_outside_sets(arg)]
+    return [node.text, *inner] if node.op == "sign" else inner
 
 
 def _choose_signs(node: Node, pluses: Iterator[bool]) -> Node:
@@ -285,73 +351,6 @@ def _is_system(value: Collection) -> bool:
     return len(relations) == len(value.items) and not lists_values
 
 
-class Style(NamedTuple):
-    """How to settle what a text leaves open.
-
-    `commas_separate` reads `70,110` as two numbers, and `bare_unit` reads `5 m` as metres.
-    `log` is what stands for each logarithm with no base, and `primes` reads `dy/dx` as `y'`.
-    """
-
-    printed: bool = False
-    commas_separate: bool = False
-    bare_unit: bool = False
-    log: str = ""
-    primes: bool = False
-
-
-@functools.lru_cache(maxsize=4096)
-def tokens_of(text: str, style: Style) -> tuple[Token, ...]:
-    """The tokens of a text, free of styling."""
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"it is longer than {MAX_CHARACTERS:,} characters")
-    text = plain(from_python(text, printed=style.printed))
-    text = with_plain_numbers(text, commas_separate=style.commas_separate)
-    if style.log:
-        text = _BARE_LOG.sub(rf" \\{style.log} ", text)
-    if style.primes:
-        text = _DERIVATIVE.sub(lambda found: f" {found[2]}" + "'" * int(found[1] or 1), text)
-    if len(text) <= _MAX_IDIOM and not is_arithmetic(text):
-        text = without_idioms(without_phrases(text))
-    if style.bare_unit:
-        text = _BARE_UNIT.sub(r" §\1", text)
-    if (choice := _CHOICE.fullmatch(text)) and not _NOT_CONTENT.match(choice[4]):
-        letter = choice[1] or choice[2] or choice[3]
-        return (Token("choice", letter), *tokenize(choice[4]))
-    return tuple(tokenize(text))
-
-
-@functools.lru_cache(maxsize=4096)
-def read(text: str, style: Style) -> Value:
-    """The typed value of a text. Raises UnreadableError or LimitError."""
-    tokens = list(tokens_of(text, style))
-    if not tokens:
-        raise UnreadableError("it is empty")
-    if tokens[0].kind != "choice":
-        return _read_tokens(tokens, style)
-    letter = tokens[0].text
-    return Choice(letter, _read_tokens(tokens[1:], style)) if tokens[1:] else Words(letter)
-
-
-def try_read(text: str, style: Style | None = None) -> Value | None:
-    """The typed value of a text, or None if it can't be read."""
-    try:
-        return read(text, style or Style())
-    except (UnreadableError, LimitError):
-        return None
-
-
-def _read_tokens(tokens: list[Token], style: Style) -> Value:
-    try:
-        return _Interpreter(style.printed).listed(parse(tokens))
-    except UnreadableError:
-        # Prose such as "all n not divisible by 3" can still be compared word for word.
-        texts = [token.text for token in tokens]
-        has_word = any(token.kind == "word" and len(token.text) > 1 for token in tokens)
-        if not has_word or texts.count("{") != texts.count("}"):
-            raise
-        return Words(" ".join(texts))
-
-
 def _read_figures(node: Node) -> Figures | None:
     """A relation such as `AB ⊥ CD`, spelled the same whichever way round its figures are named."""
     is_similarity = node.text == "≈" and all(side.text.startswith("△") for side in node.args)
@@ -371,9 +370,8 @@ def _read_figures(node: Node) -> Figures | None:
         return Figures(sign, tuple(min(spellings)))
     # BA is the line AB, and CAB the plane ABC.
     pairs = zip(corners, names, strict=True)
-    return Figures(
-        sign, tuple(sorted("".join(sorted(c)) if "".join(c) == n else n for c, n in pairs))
-    )
+    names = ["".join(sorted(points)) if "".join(points) == name else name for points, name in pairs]
+    return Figures(sign, tuple(sorted(names)))
 
 
 def _name(node: Node) -> str:

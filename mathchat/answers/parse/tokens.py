@@ -1,9 +1,9 @@
 """Split the plain notation into tokens: numbers, signs, words and the known functions."""
 
 import re
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
-from mathchat.answers.limits import MAX_DEPTH, LimitError, UnreadableError
+from mathchat.answers.limits import UnreadableError
 from mathchat.answers.parse.notation import GREEK
 from mathchat.answers.parse.values import IMAGINARY_UNIT, Node, call, multiply, number
 from mathchat.answers.parse.vocabulary import (
@@ -16,26 +16,22 @@ from mathchat.answers.parse.vocabulary import (
 from mathchat.answers.patterns import pattern
 
 TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc")
+_OWN_NAMES = "sinh cosh tanh coth sech csch exp ln lg log2 sqrt cbrt root abs max min floor ceil"
+_OWN_NAMES += " factorial gcd lcm cis"
 FUNCTIONS = {
-    **{name: name for name in (*TRIGONOMETRIC, "sinh", "cosh", "tanh", "exp", "ln", "lg")},
-    **{name: name for name in ("coth", "sech", "csch")},
-    **{name.title(): name for name in (*TRIGONOMETRIC, "sqrt", "exp", "ln")},
+    **{name: name for name in (*TRIGONOMETRIC, *_OWN_NAMES.split())},
+    **{name.title(): name for name in (*TRIGONOMETRIC, "sqrt", "exp", "ln", "abs", "max", "min")},
+    **{prefix + name: "arc" + name for name in TRIGONOMETRIC for prefix in ("a", "arc")},
     "ctg": "cot",
     "cosec": "csc",
     "arctg": "arctan",
     "sgn": "sign",
-    **{name: name for name in ("sqrt", "cbrt", "root", "log2", "factorial", "gcd", "lcm")},
-    **{prefix + name: "arc" + name for name in TRIGONOMETRIC for prefix in ("a", "arc")},
-    **{spelling: name for name in ("abs", "max", "min") for spelling in (name, name.title())},
     "log": "ln",
     "log10": "lg",
-    "floor": "floor",
-    "ceil": "ceil",
     "ceiling": "ceil",
     "binomial": "binom",
     "comb": "binom",
     "Mod": "mod",
-    "cis": "cis",
 }
 """Each spelling of a function, with its one name."""
 
@@ -45,15 +41,12 @@ _ANY_ARITY = ("max", "min", "gcd", "lcm")
 _INTERVALS = {"Interval": "[]", "Intervalopen": "()", "IntervalLopen": "(]", "IntervalRopen": "[)"}
 _REGIONS = {"Union": "∪", "Intersection": "∩", "Complement": "∖"}
 _RELATIONS = {"Eq": "=", "Ne": "≠", "Lt": "<", "Le": "≤", "Gt": ">", "Ge": "≥"}
-_WRAPPERS = ("array", "Integer", "Float", "Decimal", "float", "int", "mpf", "complex")
+_WRAPPERS = ("array", "Integer", "Float", "Decimal", "float", "int", "mpf", "complex", "frozenset")
 _MATRICES = ("Matrix", "matrix", "ImmutableMatrix")
-PYTHON_CALLS = frozenset(
-    [
-        *(*_INTERVALS, *_REGIONS, *_RELATIONS, *_WRAPPERS, *_MATRICES),
-        *("Rational", "Fraction", "FiniteSet", "frozenset", "And", "Or"),
-        *("Point", "Point2D", "Point3D"),
-    ]
-)
+_FRACTIONS = ("Rational", "Fraction")
+_POINTS = ("Point", "Point2D", "Point3D")
+_PYTHON_CALLS = {*_INTERVALS, *_REGIONS, *_RELATIONS, *_WRAPPERS, *_MATRICES, *_FRACTIONS, *_POINTS}
+_PYTHON_CALLS |= {"FiniteSet", "And", "Or"}
 
 Kind = Literal[
     "number", "numeral", "letter", "word", "function", "qualifier", "choice", "sign", "end"
@@ -80,7 +73,7 @@ _ATTACHED_UNITS = frozenset(["cm", "mm", "km", "kg", "ft", "kgs", "mph"])
 
 def apply_function(name: str, args: tuple[Node, ...]) -> Node:
     """The tree for a named function or constructor of some operands."""
-    if name in PYTHON_CALLS:
+    if name in _PYTHON_CALLS:
         return _construct(name, args)
     if name == "ln" and len(args) == 2:
         name = "log"
@@ -98,20 +91,20 @@ def _construct(name: str, args: tuple[Node, ...]) -> Node:
         return Node("region", args, _REGIONS[name])
     if name in ("And", "Or"):
         return Node("list", args, name.lower())
-    if name == "FiniteSet" or name.startswith("Point"):
+    if name == "FiniteSet" or name in _POINTS:
         return Node("brackets", args, "⦃⦄" if name == "FiniteSet" else "⟨⟩")
     if len(args) == 2 and name in _INTERVALS:
         return Node("region", (Node("brackets", args, _INTERVALS[name]),), "∪")
     if len(args) == 2 and name in _RELATIONS:
         return Node("relation", args, _RELATIONS[name])
-    if len(args) == 2 and name in ("Rational", "Fraction"):
+    if len(args) == 2 and name in _FRACTIONS:
         return Node("divide", args)
     if len(args) == 2 and name == "complex":
         return Node("add", (args[0], multiply(args[1], IMAGINARY_UNIT)))
     if len(args) == 1 and name in _MATRICES:
         rows = (row.args if row.op == "brackets" else (row,) for row in args[0].args)
         return Node("matrix", tuple(Node("list", row) for row in rows))
-    if len(args) == 1 and name in (*_WRAPPERS, "Rational", "Fraction", "frozenset"):
+    if len(args) == 1 and name in (*_WRAPPERS, *_FRACTIONS):
         return args[0]
     raise UnreadableError(f"{name} has the wrong number of arguments")
 
@@ -169,7 +162,7 @@ def _letters(run: str, before: str, previous: list[Token]) -> list[Token]:
     after_value = last.kind in ("number", "word") or last.text in ("}", ")", "π")
     if after_value and _is_bare_unit(run, before, last):
         return [_word(run)]
-    if run in FUNCTIONS or run in PYTHON_CALLS:
+    if run in FUNCTIONS or run in _PYTHON_CALLS:
         return [Token("function", FUNCTIONS.get(run, run))]
     if run in GREEK and run != "pi":
         return [Token("letter", GREEK[run])]
@@ -177,11 +170,8 @@ def _letters(run: str, before: str, previous: list[Token]) -> list[Token]:
         return [Token("letter", GREEK[run.lower()].upper())]
     in_prose = last.kind in ("word", "qualifier") and len(run) > 1
     is_formula = _RUN_TOGETHER.fullmatch(run) and run != "cosy"
-    if (
-        run.isalpha()
-        and not is_formula
-        and (in_prose or _is_word(run, attached=before[-1:].isdigit()))
-    ):
+    attached = before[-1:].isdigit()
+    if run.isalpha() and not is_formula and (in_prose or _is_word(run, attached=attached)):
         return [_word(run)]
     return [_inner_token(piece) for piece in _INSIDE_LETTERS.findall(run)]
 
@@ -212,56 +202,3 @@ def _inner_token(piece: str) -> Token:
     if piece.isdigit():
         return Token("number", piece)
     return Token("letter", piece if len(piece) == 1 else f"{piece[0]}_{piece[1:]}")
-
-
-class Cursor:
-    """A position in a list of tokens."""
-
-    def __init__(self, tokens: list[Token]) -> None:
-        self._rest = tokens[::-1]
-        self._depth = 0
-
-    def peek(self, ahead: int = 0) -> Token:
-        """A coming token, without taking it."""
-        return self._rest[-1 - ahead] if ahead < len(self._rest) else END
-
-    def take(self) -> Token:
-        """Take the next token."""
-        if not self._rest:
-            raise UnreadableError("it ends too early")
-        return self._rest.pop()
-
-    def take_digit(self) -> str:
-        """Take only the first digit of the next token, as `\\frac12` needs."""
-        digits = self.take().text
-        if digits[1:]:
-            self._rest.append(Token("number", digits[1:]))
-        return digits[0]
-
-    def at(self, *signs: str) -> bool:
-        """Whether one of these signs comes next."""
-        rest = self._rest  # not by `peek`, as this is most of what the parser does
-        return bool(rest) and rest[-1].text in signs and rest[-1].kind == "sign"
-
-    def accept(self, *signs: str) -> str:
-        """Take and return the next token if it is one of these signs; otherwise return ""."""
-        is_next = (rest := self._rest) and rest[-1].text in signs and rest[-1].kind == "sign"
-        return rest.pop().text if is_next else ""
-
-    def expect(self, *signs: str) -> str:
-        """Take the next token, which must be one of these signs."""
-        if not self.at(*signs):
-            raise UnreadableError(f"a {signs[0]} is missing")
-        return self.take().text
-
-    def nested(self) -> Self:
-        """Count one level of nesting, for the length of a `with` block."""
-        return self
-
-    def __enter__(self) -> None:
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise LimitError(f"it is nested more than {MAX_DEPTH} deep")
-
-    def __exit__(self, *_: object) -> None:
-        self._depth -= 1

@@ -1,7 +1,7 @@
 """The syntax tree that every notation is parsed into, and the kinds of answer made of it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple, TypeAlias, TypeGuard
 
 from mathchat.answers.parse.vocabulary import Unit
 
@@ -54,6 +54,14 @@ class Node(NamedTuple):
         """The names of the symbols in the tree."""
         return frozenset(node.text for node in self.walk() if node.op == "symbol")
 
+    def has(self, *ops: Op) -> bool:
+        """Whether one of these operations is anywhere in the tree."""
+        return any(node.op in ops for node in self.walk())
+
+    def calls(self, *functions: str) -> bool:
+        """Whether this node applies one of these known functions."""
+        return self.op == "call" and self.text in functions
+
     def with_args(self, *args: "Node") -> "Node":
         """The same operation on other operands."""
         return Node(self.op, args, self.text)
@@ -77,6 +85,11 @@ class Node(NamedTuple):
     def is_whole(self) -> bool:
         """Whether this is a run of digits."""
         return self.op == "number" and self.text.isdigit()
+
+    @property
+    def unsigned(self) -> "Node":
+        """The tree without a minus sign before it."""
+        return self.args[0] if self.op == "negate" else self
 
 
 def number(digits: str | int) -> Node:
@@ -104,7 +117,7 @@ def subtract(left: Node, right: Node) -> Node:
     return Node("add", (left, negate(right)))
 
 
-ZERO = number(0)
+ZERO, ONE = number(0), number(1)
 PI = Node("constant", text="π")
 IMAGINARY_UNIT = Node("constant", text="i")
 INFINITY = Node("constant", text="∞")
@@ -235,6 +248,21 @@ Value: TypeAlias = (
     | Region
     | Qualified
 )
+
+
+def is_symbol(value: Value) -> TypeGuard[Scalar]:
+    """Whether a value is one variable."""
+    return isinstance(value, Scalar) and value.node.op == "symbol"
+
+
+def qualified(value: Value) -> Qualified:
+    """A value with its condition, which may be empty."""
+    return value if isinstance(value, Qualified) else Qualified(value, "")
+
+
+def left_sides(values: Iterable[Value]) -> list[Value]:
+    """The first side of each relation among some values."""
+    return [value.sides[0] for value in values if isinstance(value, Relation)]
 
 
 def parts_of(value: Value) -> tuple[Value, ...]:
