@@ -15,7 +15,7 @@ from pathlib import Path
 from measuring import read_rows
 
 from mathchat.answers import extract_gold, grade, grade_answer
-from mathchat.answers.extract.final import find_boxes
+from mathchat.answers.extract.final_answer import find_boxes
 
 _STATEMENT = re.compile(r"\s*The answer is \$\\boxed\{.*\}\$\.\Z")
 

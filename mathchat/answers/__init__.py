@@ -1,4 +1,7 @@
-"""Find the final answer in a model's text and decide whether it equals a gold answer."""
+"""Find the final answer in a model's text and decide whether it equals a gold answer.
+
+Start at `grading`: `extract/` finds the answer, `parse/` reads it and `compare/` judges it.
+"""
 
 from mathchat.answers.choices import LETTERS, Choices, choices_in, split_choices, with_choices
 from mathchat.answers.compare.verdict import GRADER_VERSION, Grade, Verdict
@@ -10,7 +13,7 @@ from mathchat.answers.extract.fences import (
     looks_like_python,
     parse_python,
 )
-from mathchat.answers.extract.final import after_boxes, extract_answer, extract_gold, has_box
+from mathchat.answers.extract.final_answer import after_boxes, extract_answer, extract_gold, has_box
 from mathchat.answers.extract.thinking import (
     OPENING,
     THINKING_MARKS,
@@ -22,14 +25,6 @@ from mathchat.answers.extract.thinking import (
     split_thinking,
     strip_thinking,
 )
-from mathchat.answers.given import (
-    ANSWER_COLUMNS,
-    SOLUTION_COLUMNS,
-    gold_text,
-    problem_text,
-    read_turn,
-    response_text,
-)
 from mathchat.answers.grading import (
     Answer,
     gold_fault,
@@ -37,6 +32,14 @@ from mathchat.answers.grading import (
     grade_answer,
     grade_text,
     needs_second_opinion,
+)
+from mathchat.answers.inputs import (
+    ANSWER_COLUMNS,
+    SOLUTION_COLUMNS,
+    gold_text,
+    problem_text,
+    read_turn,
+    response_text,
 )
 from mathchat.answers.votes import group_equivalent
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mathchat.answers.choices import choices_in
-from mathchat.answers.compare.asked import asked_by
+from mathchat.answers.compare.conclusions import closing_values
 from mathchat.answers.compare.verdict import Grade, compare_texts, read_gold
-from mathchat.answers.compare.working import closing_values
-from mathchat.answers.extract.final import after_boxes, extract_answer, has_box
+from mathchat.answers.compare.wording import asked_by
+from mathchat.answers.extract.final_answer import after_boxes, extract_answer, has_box
 from mathchat.answers.extract.statements import closing_sentence
-from mathchat.answers.given import (
+from mathchat.answers.inputs import (
     Gold,
     Response,
     gold_text,

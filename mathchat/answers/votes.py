@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from mathchat.answers.choices import LETTERS, choices_in
-from mathchat.answers.compare.asked import Asked, asked_by
-from mathchat.answers.compare.equality import without_dots
+from mathchat.answers.compare.conclusions import conclusions
 from mathchat.answers.compare.evaluation import evaluate
+from mathchat.answers.compare.expressions import without_dots
 from mathchat.answers.compare.quantities import phrase, spelling
 from mathchat.answers.compare.sets import may_describe_whole_numbers
 from mathchat.answers.compare.verdict import compare_texts
-from mathchat.answers.compare.working import conclusions
+from mathchat.answers.compare.wording import Asked, asked_by
 from mathchat.answers.grading import Answer, as_final
 from mathchat.answers.limits import LimitError, UndefinedError, UnreadableError, WorkLimit
 from mathchat.answers.parse.read import Style, read, tokens_of, try_read

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mathchat.answers import Answer, grade, grade_answer, group_equivalent, votes
-from mathchat.answers.compare.asked import asked_by
+from mathchat.answers.compare.wording import asked_by
 from mathchat.answers.votes import fingerprints
 
 # Pairs that agree at every positive whole number, and differ for negative or fractional values.

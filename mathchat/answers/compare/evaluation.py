@@ -298,7 +298,6 @@ def _rational(real: Number) -> Fraction:
 
 
 def _bits(value: Fraction) -> int:
-    """The size of a rational."""
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 

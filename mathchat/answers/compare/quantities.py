@@ -8,8 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from mathchat.answers.compare.asked import Asked
-from mathchat.answers.compare.equality import Equality
+from mathchat.answers.compare.expressions import Equality
+from mathchat.answers.compare.wording import Asked
 from mathchat.answers.limits import LimitError
 from mathchat.answers.parse.values import (
     ONE,

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from string import ascii_letters
 
-from mathchat.answers.compare.asked import Asked
-from mathchat.answers.compare.equality import Equality
+from mathchat.answers.compare.expressions import Equality
 from mathchat.answers.compare.sets import FLIPPED
+from mathchat.answers.compare.wording import Asked
 from mathchat.answers.parse.notation import plain
 from mathchat.answers.parse.tokens import TRIGONOMETRIC
 from mathchat.answers.parse.values import (

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from mathchat.answers.compare.asked import Asked
-from mathchat.answers.compare.equality import Equality, prime_factors
+from mathchat.answers.compare.expressions import Equality, prime_factors
+from mathchat.answers.compare.wording import Asked
 from mathchat.answers.limits import UndefinedError
 from mathchat.answers.parse.read import REALS
 from mathchat.answers.parse.tokens import Token

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from mathchat.answers.compare import families, quantities, relations
-from mathchat.answers.compare.asked import Asked, asked_by
-from mathchat.answers.compare.equality import Equality
+from mathchat.answers.compare import quantities, relations
+from mathchat.answers.compare.expressions import Equality
+from mathchat.answers.compare.general_solutions import restatements, same_piecewise
 from mathchat.answers.compare.quantities import form_fault, spelling
 from mathchat.answers.compare.sets import is_region, same_region
+from mathchat.answers.compare.wording import Asked, asked_by
 from mathchat.answers.limits import UndefinedError
 from mathchat.answers.parse.values import (
     ONE,
@@ -57,7 +58,7 @@ class Comparison:
         if isinstance(gold, Collection) and self._offers_choice(gold):
             return any(self.same(option, answer) for option in gold.items)
         gold, answer = _unwrapped(gold), _unwrapped(answer)
-        if families.same_piecewise(gold, answer, self._asked, self._equality):
+        if same_piecewise(gold, answer, self._asked, self._equality):
             return True
         if isinstance(gold, Bracketed | Collection) or isinstance(answer, Bracketed):
             gold, answer = (
@@ -74,7 +75,7 @@ class Comparison:
         return all(self._restates(first, form, lenient=is_exact) for form in forms)
 
     def _restates(self, first: Value, second: Value, *, lenient: bool) -> bool:
-        """Whether two values in one text agree, in whatever form the problem asks for."""
+        """Whether two values in one text agree, regardless of the form that is asked for."""
         equality = replace(self._equality, lenient=lenient)
         return Comparison(asked_by(""), equality).same(first, second)
 
@@ -247,7 +248,7 @@ class Comparison:
         names = left_sides(answer.items)
         if len(set(names)) < len(names):
             return False  # [{x: 3}, {x: -2}] is two solutions, not a pair
-        renamed = families.restatements(gold, answer, self._asked, self._equality)
+        renamed = restatements(gold, answer, self._asked, self._equality)
         options = itertools.chain([answer], renamed)
         return any(self._ordered(gold.items, parts_of(option)) for option in options)
 

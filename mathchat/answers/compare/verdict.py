@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from mathchat.answers.compare.asked import Asked, asked_by
-from mathchat.answers.compare.equality import Equality
-from mathchat.answers.compare.families import restatements, same_angles
+from mathchat.answers.compare.conclusions import conclusions
+from mathchat.answers.compare.expressions import Equality
+from mathchat.answers.compare.general_solutions import restatements, same_angles
 from mathchat.answers.compare.quantities import is_unsimplified
 from mathchat.answers.compare.sets import is_region, same_whole_numbers
 from mathchat.answers.compare.structures import Comparison
-from mathchat.answers.compare.working import conclusions
+from mathchat.answers.compare.wording import Asked, asked_by
 from mathchat.answers.limits import MAX_CHARACTERS, LimitError, UndefinedError, UnreadableError
 from mathchat.answers.parse.read import Style, read, tokens_of, try_read
 from mathchat.answers.parse.values import Bracketed, Collection, Relation, Scalar, Value

@@ -2,9 +2,9 @@
 
 import re
 
-from mathchat.answers.compare.asked import asked_by
+from mathchat.answers.compare.conclusions import conclusions
 from mathchat.answers.compare.verdict import compare_texts
-from mathchat.answers.compare.working import conclusions
+from mathchat.answers.compare.wording import asked_by
 from mathchat.answers.extract.statements import last_statement, stated_answer, stated_value
 from mathchat.answers.parse.read import try_read
 from mathchat.answers.parse.values import Scalar, Words, within

@@ -1,1 +1,4 @@
-"""From the text of an answer to a typed value."""
+"""From the text of an answer to a typed value.
+
+`read` takes it through `notation`, `phrases`, `tokens` and `grammar` to one of the `values`.
+"""

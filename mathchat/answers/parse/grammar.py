@@ -44,7 +44,6 @@ class _Parser:
         return self._rest[-1 - ahead] if ahead < len(self._rest) else END
 
     def take(self) -> Token:
-        """Take the next token."""
         if not self._rest:
             raise UnreadableError("it ends too early")
         return self._rest.pop()
@@ -78,7 +77,6 @@ class _Parser:
         self._depth -= 1
 
     def _sum(self) -> Node:
-        """Parse terms with signs between them."""
         terms = [self._signed_term()]
         while self.at("+", "-", "±", "∓"):
             terms.append(self._signed_term())

@@ -103,7 +103,6 @@ def call(name: str, *args: Node) -> Node:
 
 
 def negate(node: Node) -> Node:
-    """The negative of a tree."""
     return Node("negate", (node,))
 
 
@@ -113,7 +112,6 @@ def multiply(*factors: Node) -> Node:
 
 
 def subtract(left: Node, right: Node) -> Node:
-    """A difference."""
     return Node("add", (left, negate(right)))
 
 

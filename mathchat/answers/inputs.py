@@ -10,7 +10,7 @@ from reprlib import repr as shown
 from typing import Any, TypeAlias
 
 from mathchat.answers.compare.verdict import agree
-from mathchat.answers.extract.final import extract_gold
+from mathchat.answers.extract.final_answer import extract_gold
 from mathchat.errors import InputError
 
 Number: TypeAlias = int | float | numbers.Real | Decimal

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from mathchat.answers.compare.equality import Domain
+from mathchat.answers.compare.expressions import Domain
 from mathchat.answers.parse.notation import plain
 from mathchat.answers.parse.read import try_read
 from mathchat.answers.parse.values import Bracketed, Node, Scalar, Value, is_symbol
@@ -338,7 +338,6 @@ class Asked:
 
 @functools.lru_cache(maxsize=1024)
 def asked_by(problem: str) -> Asked:
-    """The cues in a problem."""
     return Asked(problem)
 
 

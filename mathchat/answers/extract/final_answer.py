@@ -4,8 +4,8 @@ import itertools
 import re
 from typing import NamedTuple
 
-from mathchat.answers.compare.asked import Asked, asked_by
 from mathchat.answers.compare.verdict import agree, compare_texts
+from mathchat.answers.compare.wording import Asked, asked_by
 from mathchat.answers.extract.statements import last_statement, stated_answer, tidied
 from mathchat.answers.extract.withdrawals import last_word, restates
 from mathchat.answers.parse.vocabulary import is_unit_word

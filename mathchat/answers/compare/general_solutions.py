@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mathchat.answers.compare import relations
-from mathchat.answers.compare.asked import Asked
-from mathchat.answers.compare.equality import Domain, Equality
 from mathchat.answers.compare.evaluation import evaluate
+from mathchat.answers.compare.expressions import Domain, Equality
+from mathchat.answers.compare.wording import Asked
 from mathchat.answers.limits import UndefinedError
 from mathchat.answers.parse.values import (
     ONE,

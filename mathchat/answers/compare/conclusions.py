@@ -10,10 +10,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from mathchat.answers.compare.asked import Asked
-from mathchat.answers.compare.equality import Equality
+from mathchat.answers.compare.expressions import Equality
 from mathchat.answers.compare.relations import is_name
 from mathchat.answers.compare.structures import Comparison
+from mathchat.answers.compare.wording import Asked
 from mathchat.answers.limits import LimitError
 from mathchat.answers.parse.notation import GREEK, plain
 from mathchat.answers.parse.phrases import in_smaller_units
