@@ -187,7 +187,7 @@ class Manifest:
     """Of `mathchat`, `grader`, `sympy` and `python`."""
     confinement: str
     started: str
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
     """What a reader should know, such as a parameter that a server rejected."""
     datasets: dict[str, DataInfo] = field(default_factory=dict)
     """By label, in the config's order. By default there is `data` alone."""

@@ -10,6 +10,9 @@ from mathchat.answers import Block, find_queries, has_box
 from mathchat.config import Prompt
 from mathchat.tools import Toolbox, ToolResult
 
+Texts = Callable[..., str]
+"""A prompt's texts by their keys, filled in for one problem and with any further values."""
+
 _ERROR_LINE_CHARS = 300
 
 
@@ -48,43 +51,31 @@ class ProxyPrompt(Prompt):
     too_many: str
 
 
-@dataclass(frozen=True)
-class RuleSettings:
-    """The numbers and switches in the rules."""
+@dataclass
+class ProxyRules:
+    """Answers the replies of one conversation, and remembers its errors and repeats."""
 
+    toolbox: Toolbox
+    text: Texts
     max_queries: int
     max_errors: int
     max_output_chars: int
     nudge_repeats: bool
-    needs_box: bool = True
+    needs_box: bool
     """Whether a reply with no query is final only if it boxes an answer."""
 
-
-class ProxyRules:
-    """Answers the replies of one conversation, and remembers its errors and repeats."""
-
-    def __init__(
-        self, toolbox: Toolbox, prompt: ProxyPrompt, settings: RuleSettings, values: dict[str, str]
-    ) -> None:
-        self._toolbox = toolbox
-        self._prompt = prompt
-        self._settings = settings
-        self._values = values
+    def __post_init__(self) -> None:
         self._errors_in_a_row = 0
         self._last_queries: set[Block] = set()
         self._last_outputs: set[str] = set()
 
-    def text(self, key: str, **values: object) -> str:
-        """One of the prompt's texts, filled in for this conversation."""
-        return self._prompt.render(key, **self._values, **values)
-
     def queries_in(self, reply: str, *, cut: bool) -> list[Block]:
         """The fenced queries that this conversation's tools answer."""
-        return find_queries(reply, self._toolbox.languages, cut=cut)
+        return find_queries(reply, self.toolbox.languages, cut=cut)
 
     def ends_conversation(self, reply: str, *, cut: bool) -> bool:
         """Whether the reply is final. A box beside a query may be a guess at its output."""
-        boxed = has_box(reply) or not self._settings.needs_box
+        boxed = has_box(reply) or not self.needs_box
         return boxed and not self.queries_in(reply, cut=cut)
 
     async def answer(self, reply: str, *, cut: bool) -> str:
@@ -92,24 +83,24 @@ class ProxyRules:
         queries = self.queries_in(reply, cut=cut)
         if not queries:
             return self.text("go_on")
-        limit = self._settings.max_queries
+        limit = self.max_queries
         results = [
-            await self._toolbox.query(query.language, query.body) for query in queries[:limit]
+            await self.toolbox.query(query.language, query.body) for query in queries[:limit]
         ]
         output = "\n".join(filter(None, map(self._shown, results))) or self.text("no_output")
         parts = [self.text("result", output=output)]
         if len(queries) > limit:
             parts.append(self.text("too_many", limit=limit))
-        if self._repeats(queries, results) and self._settings.nudge_repeats:
+        if self._repeats(queries, results) and self.nudge_repeats:
             parts.append(self.text("repeated"))
         return "\n\n".join(parts)
 
     def _shown(self, result: ToolResult) -> str:
         self._errors_in_a_row = 0 if result.ok else self._errors_in_a_row + 1
-        if self._errors_in_a_row >= self._settings.max_errors:
+        if self._errors_in_a_row >= self.max_errors:
             self._errors_in_a_row = 0
             return self.text("rethink")
-        return shown_output(result.output, result.ok, self._settings.max_output_chars, self.text)
+        return shown_output(result.output, result.ok, self.max_output_chars, self.text)
 
     def _repeats(self, queries: list[Block], results: list[ToolResult]) -> bool:
         outputs = {result.output.strip() for result in results} - {""}
@@ -119,7 +110,7 @@ class ProxyRules:
         return same_queries or same_outputs
 
 
-def shown_output(output: str, ok: bool, limit: int, text: Callable[..., str]) -> str:
+def shown_output(output: str, ok: bool, limit: int, text: Texts) -> str:
     """The output or, if it is over `limit`, the prompt's `too_long`, which `text` fills in."""
     output = output.rstrip()
     if len(output) <= limit:

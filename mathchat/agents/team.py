@@ -25,7 +25,7 @@ from mathchat.errors import (
     MathChatError,
     TokenCapError,
 )
-from mathchat.runtime.attempt import Status
+from mathchat.runtime.attempt import Status, status_at
 from mathchat.runtime.bugs import Relayed
 from mathchat.runtime.context import Context, is_capped
 
@@ -188,7 +188,7 @@ def _outcome(failures: list[Exception]) -> Status:
         if isinstance(failure, Ended):
             statuses.append(failure.status)
         elif isinstance(failure, ContextLimitError | TokenCapError):
-            statuses.append("truncated" if isinstance(failure, TokenCapError) else "context_limit")
+            statuses.append(status_at(failure))
         else:
             raise failure
     return statuses[0]

@@ -23,14 +23,13 @@ from autogen_core.tools import Tool
 from pydantic import BaseModel, ValidationError
 
 from mathchat.agents.client import ContextClient, usage_since
-from mathchat.agents.rules import TeamPrompt
+from mathchat.agents.rules import Texts
 from mathchat.agents.team import TeamRun
 from mathchat.agents.transcript import TASK_SOURCE, Call, tool_turns
 from mathchat.agents.written_calls import with_written_calls
 from mathchat.errors import InputError
 from mathchat.models import Message, ModelSpec, Reply, ToolCall, ToolSchema
 from mathchat.models.text.template import alternating
-from mathchat.runtime.attempt import Question
 from mathchat.runtime.context import Context
 from mathchat.sandbox import Limits
 from mathchat.tools import sendable
@@ -45,17 +44,9 @@ _ReplyKey = str | tuple[tuple[str, str, str], ...]
 class TeamClient(ContextClient):
     """One model for any number of agents, each of which is a line of work of its own."""
 
-    def __init__(
-        self,
-        run: TeamRun,
-        prompt: TeamPrompt,
-        question: Question,
-        role: str,
-        model: ModelSpec | None = None,
-    ) -> None:
+    def __init__(self, run: TeamRun, text: Texts, role: str, model: ModelSpec | None) -> None:
         super().__init__(run.context.aside(role, model))
-        self._run = run
-        self._text = partial(prompt.render, problem=question.text, subject=question.subject)
+        self._run, self._text = run, text
         self._lines: dict[str, Context] = {}
         self._replies: dict[tuple[str, _ReplyKey], Reply] = {}
         """By agent, and by what AutoGen keeps of each. They go back to the model as they came."""

@@ -13,10 +13,10 @@ from mathchat.answers import MAX_QUERIES, has_box
 from mathchat.config.places import error_at
 from mathchat.config.registry import import_reference
 from mathchat.errors import InputError, MathChatError
-from mathchat.methods.base import Calls, RunsCode, conclude, hints_of, option_for
+from mathchat.methods.base import Calls, RunsCode, conclude, hints_of, option_for, texts_for
 from mathchat.models import AnyModel, Reply
 from mathchat.runtime.attempt import Attempt, Question
-from mathchat.runtime.bugs import describe_bug
+from mathchat.runtime.bugs import crashed
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
 from mathchat.tools import NoModel
@@ -80,7 +80,7 @@ class AutoGen(RunsCode):
         except MathChatError:
             raise
         except Exception as error:
-            raise InputError(describe_bug(error, self).text) from None
+            raise InputError(crashed(error, self).error) from None
         finally:
             context.close()
 
@@ -91,7 +91,7 @@ class AutoGen(RunsCode):
         from mathchat.agents.team import TeamRun
 
         run = TeamRun(context, self.max_turns)
-        task = self.prompt.render("opening", problem=question.text, subject=question.subject)
+        task = texts_for(self.prompt, question)("opening")
         limit = await run.run(await self._make_team(run, question), task)
         said = run.transcript.statements
         attempt = _verdict(
@@ -103,10 +103,11 @@ class AutoGen(RunsCode):
         from mathchat.agents.team import names_in
         from mathchat.agents.team_client import SandboxExecutor, TeamClient
 
+        text = texts_for(self.prompt, question)
         limits = replace(self.limits, output_chars=self.max_output_chars)
         makers: dict[_Given, Callable[[str], object]] = {
-            "client": lambda key: TeamClient(run, self.prompt, question, key),
-            "role": lambda key: TeamClient(run, self.prompt, question, key, getattr(self, key)),
+            "client": lambda key: TeamClient(run, text, key, None),
+            "role": lambda key: TeamClient(run, text, key, getattr(self, key)),
             "executor": lambda key: SandboxExecutor(run, key, limits, self.max_queries),
             "question": lambda _: question,
             "option": lambda key: getattr(self, key),

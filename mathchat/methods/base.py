@@ -2,13 +2,14 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self, get_args, get_type_hints
 
 from pydantic import Field, create_model, field_validator, model_validator
 
+from mathchat.agents.rules import Texts
 from mathchat.answers import extract_answer, has_box
 from mathchat.config import Options, Prompt
 from mathchat.config.options import mentions
@@ -16,7 +17,7 @@ from mathchat.errors import ContextLimitError, InputError, RefusedError, TokenCa
 from mathchat.models.spec import ModelSpec, Stops
 from mathchat.models.thinking import is_thinking_off
 from mathchat.models.types import Message, Reply
-from mathchat.runtime.attempt import Attempt, Question, Status
+from mathchat.runtime.attempt import Attempt, Question, Status, status_at
 from mathchat.runtime.context import Context, begin, messages_of, raise_if_halted
 from mathchat.runtime.resources import Runtime
 from mathchat.runtime.thoughts import ClosingPrompt
@@ -93,7 +94,8 @@ class Method(Options):
     def inner_methods(self) -> list["Method"]:
         """The methods directly inside this one, such as the one that a vote samples."""
         parts = {key: part for key, part in self.named_parts(Method) if part is not self}
-        return [part for key, part in parts.items() if not _is_within(key, parts)]
+        within = tuple(f"{key}." for key in parts)
+        return [part for key, part in parts.items() if not key.startswith(within)]
 
     def expected_calls(self, *, most: bool) -> list[Calls]:
         """What one attempt usually asks of models or, with `most`, the most that it can."""
@@ -150,10 +152,6 @@ class Method(Options):
         raise NotImplementedError
 
 
-def _is_within(key: str, others: Iterable[str]) -> bool:
-    return any(key.startswith(f"{other}.") for other in others)
-
-
 async def run_here(method: Method, question: Question, context: Context) -> Attempt:
     """Run a method in `context` itself, apply the options that all share, and count the cost."""
     begin(method, context)
@@ -169,10 +167,8 @@ async def run_here(method: Method, question: Question, context: Context) -> Atte
         if method.formulas:
             question = await method.formulas.add_to(question, context)
         attempt = _checked(await method(question, context), method.title)
-    except ContextLimitError:
-        attempt = Attempt("context_limit")
-    except TokenCapError:
-        attempt = Attempt("truncated")
+    except (ContextLimitError, TokenCapError) as limit:
+        attempt = Attempt(status_at(limit))
     except RefusedError as refusal:
         attempt = Attempt("refused", error=str(refusal))
     finally:
@@ -200,12 +196,23 @@ def _checked(attempt: object, name: str) -> Attempt:
     return attempt
 
 
-def open_with(context: Context, prompt: Prompt, question: Question, **values: object) -> None:
-    """Start a transcript with a prompt's `system` text, unless it is empty, and its `opening`."""
-    values |= {"problem": question.text, "subject": question.subject}
-    if system := prompt.render("system", **values):
-        context.say(Message("system", system))
-    context.say(Message("user", prompt.render("opening", **values)))
+def texts_for(prompt: Prompt, question: Question, **values: Any) -> Texts:
+    """A prompt's texts, filled in with `question` and `values`."""
+    return partial(prompt.render, problem=question.text, subject=question.subject, **values)
+
+
+def first_turns(text: Texts, key: str = "opening") -> list[Message]:
+    """The `system` text, unless it is empty, and then the request `key`."""
+    request, system = Message("user", text(key)), text("system")
+    return [Message("system", system), request] if system else [request]
+
+
+def open_with(context: Context, prompt: Prompt, question: Question, **values: object) -> Texts:
+    """Start a transcript with a prompt's first turns. Returns its texts, for the later ones."""
+    text = texts_for(prompt, question, **values)
+    for turn in first_turns(text):
+        context.say(turn)
+    return text
 
 
 def conclude(reply: Reply, question: Question) -> Attempt:

@@ -49,10 +49,11 @@ class Critic(MathChat):
         return [solving, replace(review, times=times, model=self.critic_model, reads=solving.turns)]
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
-        async with self.converse(question, context) as conversation:
-            attempt = await self.run_to_answer(
-                conversation, conversation.rules.text("opening"), question
-            )
+        from mathchat.agents.conversation import Conversation
+
+        async with self.proxy_rules(self.prompt, question, context) as rules:
+            conversation = Conversation(context, rules)
+            attempt = await self.run_to_answer(conversation, rules.text("opening"), question)
             # An answer in hand stands when a limit stops its review or its revision.
             with suppress(ContextLimitError, TokenCapError):
                 for number in range(self.max_returns):

@@ -1,20 +1,18 @@
 """Debate: several agents solve a problem alone, read each other for some rounds, and vote."""
 
 import itertools
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from mathchat.agents.rules import TeamPrompt
+from mathchat.agents.rules import TeamPrompt, Texts
 from mathchat.errors import ContextLimitError, TokenCapError
-from mathchat.methods.base import Calls, Method, conclude
+from mathchat.methods.base import Calls, Method, conclude, first_turns, texts_for
 from mathchat.methods.search.solutions import answer_of, support_for
 from mathchat.methods.vote import settle
 from mathchat.models import AnyModel, Message, ModelSpec, Reply
-from mathchat.runtime.attempt import Attempt, Question, Status
+from mathchat.runtime.attempt import Attempt, Question, Status, status_at
 from mathchat.runtime.context import Context, is_capped
 from mathchat.runtime.resources import together
 
@@ -41,7 +39,7 @@ class Debate(Method):
     prompt: DebatePrompt = Field(default_factory=DebatePrompt.standard)
 
     @model_validator(mode="after")
-    def _seat_every_model(self) -> Self:
+    def _has_an_agent_for_each_model(self) -> Self:
         if self.agents <= len(self.models):
             raise ValueError(
                 f"the sweep's model and the {len(self.models)} in 'models' need an agent each. "
@@ -50,29 +48,28 @@ class Debate(Method):
         return self
 
     @property
-    def seats(self) -> list[ModelSpec | None]:
+    def agent_models(self) -> list[ModelSpec | None]:
         """Each agent's model, where None is the sweep's."""
         models = [None, *self.models]
-        return [models[seat % len(models)] for seat in range(self.agents)]
+        return [models[agent % len(models)] for agent in range(self.agents)]
 
     def expected_calls(self, *, most: bool) -> list[Calls]:
-        return [Calls(self.rounds + 1, model=model, hears=self.agents - 1) for model in self.seats]
+        turns, others = self.rounds + 1, self.agents - 1
+        return [Calls(turns, model=model, hears=others) for model in self.agent_models]
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
-        text = partial(self.prompt.render, problem=question.text, subject=question.subject)
+        text = texts_for(self.prompt, question)
         debaters = []
-        for seat, model in enumerate(self.seats):
-            name = f"debater_{seat + 1}"
-            debaters.append(_Debater(name, context.aside(f"seat{seat}", model).aside(name)))
+        for index, model in enumerate(self.agent_models):
+            name = f"debater_{index + 1}"
+            debaters.append(_Debater(name, context.aside(f"seat{index}", model).aside(name)))
         context.say(Message("user", text("opening"), speaker="user"))
         limit: Status | None = None
         try:
             for _ in range(self.rounds + 1):
                 await _round(debaters, text, context)
-        except ContextLimitError:
-            limit = "context_limit"
-        except TokenCapError:
-            limit = "truncated"
+        except (ContextLimitError, TokenCapError) as reached:
+            limit = status_at(reached)
         votes = [debater.vote(question) for debater in debaters if debater.replies]
         support = await support_for([answer_of(vote) for vote in votes], question)
         attempt = settle(votes, [(count,) for count in support], context)
@@ -103,16 +100,13 @@ class _Debater:
         return replace(ballot, usage=self.context.usage)
 
 
-async def _round(debaters: list[_Debater], text: Callable[..., str], context: Context) -> None:
+async def _round(debaters: list[_Debater], text: Texts, context: Context) -> None:
     """Each reads only the round before, so that speaking last is no advantage."""
     solutions = {debater.name: debater.replies[-1].text for debater in debaters if debater.replies}
 
     def asked_of(debater: _Debater) -> list[Message]:
-        if solutions:
-            others = [solution for name, solution in solutions.items() if name != debater.name]
-            return [Message("user", text("review", others=others))]
-        system = [Message("system", text("system"))] if text("system") else []
-        return [*system, Message("user", text("opening"))]
+        others = [solution for name, solution in solutions.items() if name != debater.name]
+        return [Message("user", text("review", others=others))] if solutions else first_turns(text)
 
     # They take turns, so that a person can follow them. In batches, each turn might take a day.
     at_once = any(debater.context.model.batch for debater in debaters) and not is_capped(context)

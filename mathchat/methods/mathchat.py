@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
-from mathchat.agents.rules import ProxyPrompt, ProxyRules, RuleSettings
+from mathchat.agents.rules import ProxyPrompt, ProxyRules
 from mathchat.answers import MAX_QUERIES
-from mathchat.methods.base import Calls, RunsCode, conclude
+from mathchat.methods.base import Calls, RunsCode, conclude, texts_for
 from mathchat.runtime.attempt import Attempt, Question
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
@@ -51,36 +51,29 @@ class MathChat(RunsCode):
         return [Calls.with_tools(3, self.max_turns, self.max_output_chars, most)]
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
-        async with self.converse(question, context) as conversation:
-            return await self.run_to_answer(
-                conversation, conversation.rules.text("opening"), question
-            )
-
-    @asynccontextmanager
-    async def converse(self, question: Question, context: Context) -> AsyncIterator["Conversation"]:
-        """A conversation about `question` in which nothing has been asked yet."""
         from mathchat.agents.conversation import Conversation
 
         async with self.proxy_rules(self.prompt, question, context) as rules:
-            yield Conversation(context, rules)
+            conversation = Conversation(context, rules)
+            return await self.run_to_answer(conversation, rules.text("opening"), question)
 
     @asynccontextmanager
     async def proxy_rules(
         self, prompt: ProxyPrompt, question: Question, context: Context, **values: str
     ) -> AsyncIterator[ProxyRules]:
         """A proxy's rules, with a fresh set of this method's tools."""
-        settings = RuleSettings(
-            self.max_queries,
-            self.max_errors,
-            self.max_output_chars,
-            self.nudge_repeats,
-            self.needs_box,
-        )
         room = max(self.limits.output_chars, self.max_output_chars)
         limits = replace(self.limits, output_chars=room)
         async with open_toolbox(self.tools, context, limits) as toolbox:
-            values |= {"problem": question.text, "subject": question.subject}
-            yield ProxyRules(toolbox, prompt, settings, values | {"tool_guide": toolbox.guide})
+            yield ProxyRules(
+                toolbox,
+                texts_for(prompt, question, tool_guide=toolbox.guide, **values),
+                self.max_queries,
+                self.max_errors,
+                self.max_output_chars,
+                self.nudge_repeats,
+                self.needs_box,
+            )
 
     async def run_to_answer(
         self, conversation: "Conversation", message: str, question: Question, turns: int = 0

@@ -38,7 +38,7 @@ class ProgramSynthesis(RunsCode):
         return [Calls.with_tools(2, 2, self.max_output_chars, most)]
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
-        open_with(context, self.prompt, question)
+        text = open_with(context, self.prompt, question)
         first = await context.reply()
         blocks = _program(first)
         if not blocks and (first.cut or has_box(first.text)):
@@ -46,10 +46,9 @@ class ProgramSynthesis(RunsCode):
         session = context.session(self.limits)
         results = [await session.run(block) for block in blocks[: self.max_queries]]
         output = _shortened("\n".join(r.output.rstrip() for r in results), self.max_output_chars)
-        values = {"problem": question.text, "subject": question.subject, "output": output.strip()}
-        message = self.prompt.render("result" if blocks else "no_program", **values)
+        message = text("result" if blocks else "no_program", output=output.strip())
         if len(blocks) > self.max_queries:
-            message += "\n\n" + self.prompt.render("too_many", **values, limit=self.max_queries)
+            message += "\n\n" + text("too_many", output=output.strip(), limit=self.max_queries)
         context.say(Message("user", await context.review(message)))
         attempt = conclude(await context.reply(), question)
         if attempt.status == "no_answer" and not all(result.ok for result in results):

@@ -1,12 +1,10 @@
 """Tool-integrated reasoning: code and its output alternate within one turn of the model's."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from pydantic import Field
 
-from mathchat.agents.rules import shown_output
+from mathchat.agents.rules import Texts, shown_output
 from mathchat.answers import MAX_QUERIES
 from mathchat.config import Prompt
 from mathchat.errors import InputError
@@ -97,8 +95,7 @@ class Tir(RunsCode):
     async def __call__(self, question: Question, context: Context) -> Attempt:
         self.check_model(context.model)
         marks = self.model_dump(include={"code_start", "code_end", "output_start"})
-        open_with(context, self.prompt, question, **marks)
-        text = partial(self.prompt.render, problem=question.text, subject=question.subject, **marks)
+        text = open_with(context, self.prompt, question, **marks)
         session = context.session(self.limits)
         # A budget can be kept only for a thought that is sent apart.
         turn = _Turn(written=None if context.thinking_budget else "")
@@ -166,9 +163,7 @@ class Tir(RunsCode):
             return written, written, []
         return text[:position], prose, [*filter(None, blocks)]
 
-    async def _run(
-        self, blocks: list[str], session: RecordedSession, text: Callable[..., str]
-    ) -> str:
+    async def _run(self, blocks: list[str], session: RecordedSession, text: Texts) -> str:
         results = [await session.run(block) for block in blocks[: self.max_queries]]
         outputs = [shown_output(ran.output, ran.ok, self.max_output_chars, text) for ran in results]
         if len(blocks) > self.max_queries:

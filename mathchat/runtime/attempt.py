@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from mathchat.errors import ContextLimitError, TokenCapError
 from mathchat.models.types import Message, Usage
 
 Status = Literal[
@@ -15,6 +16,12 @@ Status = Literal[
     "refused",
     "error",
 ]
+Pruned = Literal["error", "duplicate", "empty", "beam"]
+
+
+def status_at(limit: ContextLimitError | TokenCapError) -> Status:
+    """The status of an attempt that a limit has stopped."""
+    return "truncated" if isinstance(limit, TokenCapError) else "context_limit"
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ class TreeNode:
     """What the reward said of this node itself."""
     answer: str | None = None
     printed: bool = False
-    pruned: Literal["error", "duplicate", "empty", "beam"] | None = None
+    pruned: Pruned | None = None
     chosen: bool = False
 
 

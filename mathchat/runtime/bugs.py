@@ -5,10 +5,10 @@ import re
 import sys
 import sysconfig
 import traceback
-from dataclasses import dataclass
 from pathlib import Path
 
 from mathchat.config.options import Options
+from mathchat.runtime.attempt import Attempt
 
 _FRAME = re.compile(r'^[ |]*File "(.+)", line (\d+)', re.MULTILINE)
 _OURS = {"mathchat", "mathchat_eval"}
@@ -25,17 +25,8 @@ class Relayed(Exception):
         self.add_note(f"Inside the team:\n{trace}")
 
 
-@dataclass(frozen=True)
-class Bug:
-    """An exception that nothing expected, in words."""
-
-    text: str
-    users: bool
-    """Whether it came by way of the user's own code."""
-
-
-def describe_bug(error: BaseException, method: Options) -> Bug:
-    """What went wrong in `method`, at the last line of the user's that was running."""
+def crashed(error: BaseException, method: Options) -> Attempt:
+    """The attempt that ends in `error`, told at the last line of the user's that was running."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, Relayed):
@@ -52,11 +43,11 @@ def describe_bug(error: BaseException, method: Options) -> Bug:
         file, line = own[-1]
         code = linecache.getline(file, line).strip()
         place = f"{Path(file).name}:{line}" + (f", in `{code}`" if code else "")
-        return Bug(f"A bug in your code at {place}. {summary}", users=True)
+        return Attempt("error", error=f"A bug in your code at {place}. {summary}", bug=True)
     place = f" ({Path(frames[-1][0]).name}:{frames[-1][1]})" if frames else ""
-    if named and isinstance(error, Relayed):
-        return Bug(f"A bug in how your team is put together. {summary}{place}", users=True)
-    return Bug(f"{summary}{place}", users=False)
+    in_team = bool(named) and isinstance(error, Relayed)
+    blame = "A bug in how your team is put together. " if in_team else ""
+    return Attempt("error", error=f"{blame}{summary}{place}", bug=in_team)
 
 
 def _named_by(method: Options) -> list[str]:

@@ -13,7 +13,8 @@ from collections.abc import (
     Sequence,
 )
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from itertools import repeat
+from typing import Protocol, TypeVar, runtime_checkable
 from urllib.parse import quote
 
 from mathchat.config.options import Options
@@ -23,7 +24,7 @@ from mathchat.models.spec import ModelSpec
 from mathchat.models.thinking import read_replies
 from mathchat.models.types import Completion, Message, Reply, Request, ToolSchema, Usage
 from mathchat.runtime.attempt import Example
-from mathchat.runtime.draws import Asked, Drawing, Numbering
+from mathchat.runtime.draws import Asked, Drawing, Numbering, running_timeline
 from mathchat.runtime.journal import Call, Draw, Journal, Slot
 from mathchat.runtime.resources import Runtime, together
 from mathchat.runtime.thoughts import Thought
@@ -32,6 +33,7 @@ from mathchat.sandbox import Execution, Limits, Session
 from mathchat.serial import adapter, decode, derive_seed, digest
 
 _T = TypeVar("_T")
+_SAFE_MAX_TOKENS = 4096
 
 
 class Watcher(Protocol):
@@ -104,7 +106,7 @@ class Context:
         first = not timeline and number == 1
         seed = derive_seed(self.seed, name, *(() if first else (timeline, number)))
         child = self._line(name, f"{timeline}{quote(str(name), safe=' ')}#{number}", seed, model)
-        child._record, child._born_in = self._record, self._record.current()
+        child._record, child._born_in = self._record, self._timeline
         child._branch, child._speaker = self._branch, str(name)
         return child
 
@@ -122,9 +124,8 @@ class Context:
         Their calls and turns are kept job by job, so neither depends on which is quickest.
         """
         waiting = list(jobs)
-        timelines = self._record.current().fork()
         try:
-            return await side_by_side(self, (next(timelines).follow(job) for job in waiting))
+            return await side_by_side(self, waiting, self._timeline.fork(len(waiting)))
         finally:
             for job in waiting:
                 if isinstance(job, Coroutine):
@@ -196,7 +197,7 @@ class Context:
         if self._speaker is not None:
             sent = tuple(map(self._turn, messages))
             got = tuple(self._turn(reply.message()) for reply in replies[:n])
-            self._record.current().entries.append(Exchange(sent, got))
+            self._timeline.entries.append(Exchange(sent, got))
         return replies[:n]
 
     def session(self, limits: Limits | None = None) -> "RecordedSession":
@@ -209,7 +210,7 @@ class Context:
         """The result of `produce`, or on resume the stored one. `asked` is its input, as JSON."""
         slot = Slot(self._position(), digest(asked), "tool")
         await asyncio.sleep(0)  # Stored or not, so that draws are numbered alike on a resume.
-        if (stored := await self.journal.recall(slot, None)) is not None:
+        if (stored := await self.journal.recall(slot)) is not None:
             return decode(kind, stored)
         self.runtime.tools_running += 1
         try:
@@ -263,7 +264,7 @@ class Context:
         )
         draw = Draw(name, number, self.model.location, self._role)
         # A stored reply may run past a budget, so only the pool's parts are looked at then.
-        stored = None if budget else await self.journal.recall(slot, self.model)
+        stored = None if budget else await self.journal.recall(slot)
         if stored is None:
             completion, usage = await self._draw(slot, draw, replace(capped, seed=seed), budget)
         else:
@@ -329,8 +330,14 @@ class Context:
         given = [option for option, spec in options if spec is model]
         return name if name in given or not given else given[0]
 
+    @property
+    def _timeline(self) -> Timeline:
+        """The part of this line's record that the running code writes to."""
+        running = running_timeline()
+        return running if running and running.top is self._record else self._record
+
     def _timeline_name(self) -> str:
-        timeline = self._record.current()
+        timeline = self._timeline
         return "" if timeline is self._born_in else f"{timeline.name}:"
 
     def _count(self, child: str | None) -> tuple[str, int]:
@@ -343,7 +350,7 @@ class Context:
 
     def _show(self, message: Message) -> None:
         turn = self._turn(message)
-        self._record.current().entries.append(turn)
+        self._timeline.entries.append(turn)
         if self.watcher:
             self.watcher.see(turn.labelled(), self._branch)
 
@@ -352,9 +359,6 @@ class Context:
         while context:
             yield context
             context = context.parent
-
-
-_SAFE_MAX_TOKENS = 4096
 
 
 def _turn_key(message: Message) -> Hashable:
@@ -451,12 +455,14 @@ def is_spent(context: Context) -> bool:
     return left is not None and left <= 0
 
 
-async def side_by_side(context: Context, jobs: Iterable[Coroutine[Any, Any, _T]]) -> list[_T]:
+async def side_by_side(
+    context: Context, jobs: Iterable[Awaitable[_T]], timelines: Sequence[Timeline] = ()
+) -> list[_T]:
     """The results of `jobs`, a generator, run at once or, under a token cap, one at a time.
 
     Parts that share a cap would race for it, and a resumed attempt could then go another way.
     """
-    branches = map(context._numbering.branch, jobs)
+    branches = map(context._numbering.branch, jobs, timelines or repeat(None))
     if is_capped(context):
         return [await job for job in branches]
     return await together(branches)

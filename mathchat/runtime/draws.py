@@ -6,16 +6,17 @@ gets draw 0, a vote of 4 gets draws 0 to 3, and a vote of 32 begins with those s
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mathchat.models.progress import Listener
 from mathchat.models.spec import ModelSpec
 from mathchat.models.types import Completion, Request, Usage
 from mathchat.runtime.journal import Call, Draw, Journal, Slot
 from mathchat.runtime.resources import Runtime
+from mathchat.runtime.turns import Timeline
 from mathchat.serial import decode, derive_seed, digest, encode
 
 _T = TypeVar("_T")
@@ -54,12 +55,20 @@ class _Branch:
 
     numbering: "Numbering"
     parent: "_Branch | None"
+    timeline: Timeline | None
+    """That of the innermost job of a `Context.together` which it is, or is part of."""
     number: tuple[int, ...] | None = None
     """That of its first draw. Its later draws are numbered below it."""
     has_branches: bool = False
 
 
 _BRANCH: ContextVar[_Branch | None] = ContextVar("branch", default=None)
+
+
+def running_timeline() -> Timeline | None:
+    """The timeline of the job that the running code is in."""
+    branch = _BRANCH.get()
+    return branch.timeline if branch else None
 
 
 class Numbering:
@@ -77,9 +86,9 @@ class Numbering:
         self._taken: set[tuple[str, tuple[int, ...]]] = set()
         self._counts: Counter[tuple[str, tuple[int, ...]]] = Counter()
 
-    async def branch(self, job: Coroutine[Any, Any, _T]) -> _T:
-        """The result of `job`, which runs beside others."""
-        branch = _Branch(self, self._running())
+    async def branch(self, job: Awaitable[_T], timeline: Timeline | None) -> _T:
+        """The result of `job`, which runs beside others, on a `timeline` of its own if given."""
+        branch = _Branch(self, self._running(), timeline or running_timeline())
         if branch.parent:
             branch.parent.has_branches = True
         asyncio.get_running_loop().call_soon(self._hold_place, branch)
@@ -196,7 +205,7 @@ class Drawing:
         await self.journal.keep(call)
 
     async def _lose(self, cost: Completion) -> None:
-        usage = replace(self.model.usage_of(cost), calls=0, lost_calls=1, cut_replies=0)
+        usage = self.model.usage_of(cost).as_lost()
         self.lose(usage)
         await self.journal.keep(Call(replace(self.slot, kind="lost"), "", self.model.title, usage))
 

@@ -57,7 +57,7 @@ class Call:
 class Journal:
     """One attempt's view of what is stored. This base keeps nothing and permits everything."""
 
-    async def recall(self, slot: Slot, model: ModelSpec | None) -> str | None:
+    async def recall(self, slot: Slot) -> str | None:
         """The result that this attempt got for this slot in an earlier run."""
         return None
 

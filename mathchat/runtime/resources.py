@@ -27,8 +27,7 @@ class Runtime:
         self.tools_running = 0
         """While any is, an attempt may still have a call to add to a batch."""
         self.uncompared: frozenset[str] = frozenset()
-        """The sampling settings in which the checked models and methods are all alike."""
-        self._checked: list[Options] = []
+        """The sampling settings in which the models and methods last checked are all alike."""
         self._opened: dict[Hashable, asyncio.Future[Any]] = {}
         self._keepers: dict[Hashable, asyncio.Task[None]] = {}
         self._throttles: dict[str, Throttle] = {}
@@ -52,8 +51,7 @@ class Runtime:
 
     async def check(self, *options: Options) -> None:
         """Raise `InputError` if anything in `options` can't work. No model is called."""
-        self._checked += options
-        self.uncompared = _shared_sampling(self._checked)
+        self.uncompared = _shared_sampling(options)
         for whole in options:
             for model in whole.parts(ModelSpec):
                 self._endpoints.update(replica.endpoint_name for replica in model.replicas())
@@ -100,7 +98,7 @@ class Runtime:
                 opened.set_exception(error)
 
 
-def _shared_sampling(checked: list[Options]) -> frozenset[str]:
+def _shared_sampling(checked: tuple[Options, ...]) -> frozenset[str]:
     models = [whole for whole in checked if isinstance(whole, ModelSpec)]
     methods = [whole for whole in checked if not isinstance(whole, ModelSpec)]
     shared = {

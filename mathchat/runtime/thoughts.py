@@ -65,8 +65,7 @@ class Thought:
     @property
     def _room(self) -> int | None:
         """How many more tokens it may think."""
-        limited = self.budget is not None and self._is_open
-        return (self.budget or 0) - self.usage.completion_tokens if limited else None
+        return self.budget - self.usage.completion_tokens if self.budget and self._is_open else None
 
     @property
     def _is_due(self) -> bool:

@@ -1,13 +1,9 @@
 """The turns of all the agents of an attempt, in an order that timing can't change."""
 
-from collections.abc import Awaitable, Iterator, Sequence
-from contextvars import ContextVar
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from mathchat.models.types import Message
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -42,31 +38,13 @@ class Timeline:
     entries: list["Turn | Exchange | Timeline"] = field(default_factory=list)
     forks: int = 0
 
-    def current(self) -> "Timeline":
-        """The timeline below this top one that the running code is in."""
-        running = _RUNNING.get()
-        return running if running and running.top is self else self
-
-    def fork(self) -> Iterator["Timeline"]:
-        """A timeline for each job of one `together`, however many there are."""
+    def fork(self, jobs: int) -> list["Timeline"]:
+        """A timeline for each job of one `together`."""
         self.forks += 1
-        return self._timelines(f"{self.name}@{self.forks}")
-
-    def _timelines(self, name: str) -> Iterator["Timeline"]:
-        group = Timeline()
-        self.entries.append(group)
-        while True:
-            timeline = Timeline(self.top or self, f"{name}.{len(group.entries)}")
-            group.entries.append(timeline)
-            yield timeline
-
-    async def follow(self, job: Awaitable[_T]) -> _T:
-        """The result of `job`, whose turns and calls belong to this timeline."""
-        token = _RUNNING.set(self)
-        try:
-            return await job
-        finally:
-            _RUNNING.reset(token)
+        name = f"{self.name}@{self.forks}"
+        timelines = [Timeline(self.top or self, f"{name}.{number}") for number in range(jobs)]
+        self.entries += timelines
+        return timelines
 
     def messages(self, path: str) -> list[Message]:
         """The turns of the line of work at `path` and of its children."""
@@ -92,9 +70,6 @@ class Timeline:
                 yield from entry._flat()
             else:
                 yield entry
-
-
-_RUNNING: ContextVar[Timeline | None] = ContextVar("timeline", default=None)
 
 
 def _new_in(request: Sequence[Turn], shown: Sequence[Turn]) -> list[Turn]:

@@ -48,7 +48,7 @@ class Remembering(Journal):
     def __init__(self):
         self.entries = {}
 
-    async def recall(self, slot, model):
+    async def recall(self, slot):
         return self.entries[slot].result if slot in self.entries else None
 
     async def keep(self, call):

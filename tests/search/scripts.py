@@ -99,7 +99,7 @@ class Notebook(Journal):
     def __init__(self, entries=()):
         self.entries = dict(entries)
 
-    async def recall(self, slot, model):
+    async def recall(self, slot):
         return self.entries.get(slot)
 
     async def keep(self, call):

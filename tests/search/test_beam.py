@@ -39,3 +39,8 @@ def test_an_answer_outside_the_beam_still_counts():
 def test_a_beam_whose_candidates_all_fail_is_asked_again_a_few_times(width, status):
     replies = in_order(code("1 / 0"), code("2 / 0"), code("print(42)"), box(42))
     assert solve({"kind": "beam", "width": width}, replies)[0].status == status
+
+
+def test_one_stop_text_needs_no_list_as_in_every_method():
+    _, (request,) = solve({"kind": "beam", "stop": "END"}, by_depth([box(42)]))
+    assert request.stop == ("END",)

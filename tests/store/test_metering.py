@@ -14,7 +14,7 @@ from mathchat_eval.scoring.inquiries import FAILURE_TYPE
 from mathchat_eval.scoring.judge import Judge
 from mathchat_eval.store import Store, open_run
 from mathchat_eval.store.budget import BudgetSpent, Meter, MeteredJournal
-from mathchat_eval.sweep import Flags, load_sweep
+from mathchat_eval.sweep import load_sweep
 from mathchat_eval.sweep.estimate import estimate
 from mathchat_eval.sweep.plan import make_plan
 from support.commands import doubler, mathchat, write_config
@@ -111,9 +111,9 @@ def test_no_run_costs_more_than_its_ceiling_and_the_longest_comes_near_it(tmp_pa
     with ChatServer(longest) as server:
         model = server.model(max_tokens=8000, price={"input": 1, "output": 4})
         config = write_config(tmp_path, server, 2, models=[model], methods=[method])
-        (planned,) = estimate(make_plan(load_sweep(str(config), Flags(()))), tmp_path / "out")
+        (planned,) = estimate(make_plan(load_sweep(str(config)), folder=tmp_path / "out"))
         paid = sweep(config).run.spent.usd
-    assert planned.usd < paid / 4 and 0.95 * planned.most.usd < paid < 1.005 * planned.most.usd
+    assert planned.paid.usd < paid / 4 and 0.95 * planned.most.usd < paid < 1.005 * planned.most.usd
 
 
 def test_a_dry_run_shows_the_ceiling_or_why_there_is_none(tmp_path):

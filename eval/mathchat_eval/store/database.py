@@ -3,8 +3,8 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,6 +15,7 @@ from mathchat.errors import FatalError, InputError, MathChatError
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"MChT")
+_FAILURES = sqlite3.Error, ValidationError, ZstdError
 
 KEY = "model, method, problem_id, sample, dataset"
 IS_KEY = "model = ? AND method = ? AND problem_id = ? AND sample = ? AND dataset = ?"
@@ -109,20 +110,18 @@ def read_state(connection: sqlite3.Connection) -> str:
     return state.hexdigest()
 
 
-FAILURES = (sqlite3.Error, ValidationError, ZstdError)
+@dataclass(frozen=True)
+class Explained(AbstractContextManager["Explained"]):
+    """Turns a failure of the store into a message with its remedy. It is around every query."""
+
+    path: Path
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, _FAILURES):
+            raise _explain(self.path, error) from None
 
 
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turns a failure of the store into a message for the user."""
-    try:
-        yield
-    except FAILURES as error:
-        raise explain(path, error) from None
-
-
-def explain(path: Path, error: Exception) -> MathChatError:
-    """One of `FAILURES`, with its remedy."""
+def _explain(path: Path, error: Exception) -> MathChatError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         return FatalError(

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mathchat.errors import MathChatError
 from mathchat.models import Completion, ModelSpec, Usage
@@ -31,7 +31,7 @@ class Flight:
     size: RequestSize
     received: Callable[[], int]
     """How many tokens of its reply have come."""
-    sent: float = field(default_factory=time.monotonic)
+    sent: float = field(init=False)
 
     def cost(self, written: int) -> Usage:
         """Its cost, with a reply of so many tokens."""
@@ -40,7 +40,7 @@ class Flight:
     def if_lost(self) -> Usage:
         """What may have been billed, if no more is heard of it."""
         written = self.received() or self.size.lost(time.monotonic() - self.sent).completion_tokens
-        return replace(self.cost(written), calls=0, lost_calls=1)
+        return self.cost(written).as_lost()
 
     def charge(self) -> Charge:
         """The same, for the store."""

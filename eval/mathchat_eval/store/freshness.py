@@ -110,24 +110,20 @@ def _text(path: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() else ""
 
 
-class ReportWatch:
-    """Withdraws a run's report if its writer leaves the store other than the report found it."""
+def is_report_stale(folder: Path, store: sqlite3.Connection) -> bool:
+    """Whether a run has a report, and its store is other than the report found it."""
+    if not (report := folder / REPORT_FOLDER).is_dir():
+        return False
+    state = read_stamp(report).state
+    return not state or state != read_state(store)
 
-    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self._report, self._connection = folder / REPORT_FOLDER, connection
 
-    def withdraw_if_stale(self) -> None:
-        """To be called when the writing is over."""
-        if self._connection.total_changes and self._report.is_dir():
-            state = read_stamp(self._report).state
-            if not state or state != read_state(self._connection):
-                self.withdraw()
-
-    def withdraw(self) -> None:
-        """Remove all that the report says of the run, and nothing that it didn't write."""
-        # A folder that can't be written must not stop the run. The next report says what is wrong.
-        with suppress(OSError, MathChatError):
-            stamp = claim(self._report)
-            # The YAML files stay, as a config may name the report's router table.
-            own = stamp.own_files(self._report)
-            stamp.remove(self._report, [name for name in own if not name.endswith(".yaml")])
+def withdraw_report(folder: Path) -> None:
+    """Remove all that a run's report says of it, and nothing that the report didn't write."""
+    report = folder / REPORT_FOLDER
+    # A folder that can't be written must not stop the run. The next report says what is wrong.
+    with suppress(OSError, MathChatError):
+        stamp = claim(report)
+        # The YAML files stay, as a config may name the report's router table.
+        own = [name for name in stamp.own_files(report) if not name.endswith(".yaml")]
+        stamp.remove(report, own)

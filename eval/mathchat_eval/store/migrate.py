@@ -1,34 +1,38 @@
 """All that is known of formats 1 and 2. A store of either is copied into today's, in memory.
 
 Readers use the copy and leave the file alone. A writer puts the copy in the file's place, in one
-transaction, at its first write.
+transaction, at its first write. What a copy can't settle without today's config, data or
+server is left to the public functions at the end, which a resuming run calls.
 """
 
 import json
 import re
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from mathchat.answers import Grade
+from mathchat.answers import Grade, choices_in
+from mathchat.config import Options
 from mathchat.models import Completion
+from mathchat.models.thinking import is_thinking_off
 from mathchat.models.tokens import with_thinking_counted
 from mathchat.runtime.attempt import Attempt
 from mathchat.serial import decode, encode
-from mathchat_eval.records import Key, Override, Record, label_for
+from mathchat_eval.records import Key, Override, Problem, Record, label_for
 from mathchat_eval.store.database import KEY, SCHEMA, connect
 from mathchat_eval.store.packing import RECORD_COLUMNS, Packer
 
-CHANGED_DEFAULTS = frozenset({"weighted", "embeddings"})
+CHANGED_DEFAULTS = frozenset({"weighted", "embeddings", "keep_drawings"})
 """The options whose default was another when these formats were written."""
 
 Row = dict[str, Any]
+_Options = TypeVar("_Options", bound=Options)
 _SERVED_AS = re.compile(r"(.*): the server names the model ['\"](.*)['\"]\.")
 _LEARNT_THINKING = "its replies show that it thinks before it answers"
 _OWN_ASIDES = re.compile(r"(sample|reward)\d+")
@@ -257,3 +261,85 @@ def _models_in(options: Row, path: str = "") -> Iterator[tuple[str, str]]:
             yield path + name, value.get("label") or value.get("name", "")
         elif isinstance(value, dict):
             yield from _models_in(value, "" if name == "method" else f"{path}{name}.")
+
+
+def was_noted_as(served: str, stored: str) -> bool:
+    """Whether `stored` is the model `served` as these formats noted it: without its folder."""
+    return served.startswith("/") and served.endswith(f"/{stored}")
+
+
+def with_stored_defaults(options: _Options, stored: Mapping[str, Any]) -> _Options:
+    """`options` with the `stored` value of each changed default that the user doesn't state."""
+    keys = CHANGED_DEFAULTS & stored.keys() & vars(options).keys()
+    kept = {key: stored[key] for key in keys if not options.is_stated(key)}
+    return options.model_copy(update=kept)
+
+
+def search_as_stamped(search: Options) -> dict[str, Any] | None:
+    """The options by which an evolution's stages know their search: those off their defaults.
+
+    The default of `weighted` was false, so it is named where it is true.
+    """
+    given = search.model_dump(mode="json", context="identity", exclude_defaults=True)
+    given.pop("weighted", None)
+    if vars(search)["weighted"]:
+        given["weighted"] = True
+    stamped = {key: given[key] for key in type(search).model_fields if key in given}
+    return stamped if stamped.keys() - {"kind"} else None
+
+
+def may_rest_on_a_thought(attempt: Attempt, grade: Grade, model: Mapping[str, Any]) -> bool:
+    """Graders before the third took an answer from a cut reply, which may have been a thought.
+
+    A later verdict already follows the rule, and knew more of the reply than is stored.
+    """
+    is_strict = grade.grader_version.isdecimal() and int(grade.grader_version) >= 3
+    return not is_strict and not is_thinking_off(model, attempt.messages)
+
+
+def may_count_cut_thoughts(attempt: Attempt, model: Mapping[str, Any]) -> bool:
+    """Whether it chose among samples, some of them cut, and doesn't say which those were.
+
+    Only making it again from its stored calls can take their answers out of the choice.
+    """
+    samples = [one for one in attempt.candidates if one.completion_tokens is not None]
+    is_unsure = attempt.usage.cut_replies and samples and samples[0].status is None
+    return bool(is_unsure) and not is_thinking_off(model, attempt.messages)
+
+
+def as_first_read(problems: list[Problem], stored: list[Problem]) -> list[Problem]:
+    """Each problem as it was stored, where today's reading only adds lines, such as a unit's.
+
+    Any other difference is an edit, which is left in place to be refused.
+    """
+    by_id, by_line = {old.id: old for old in stored}, defaultdict(list)
+    taken = {problem.id for problem in problems}
+    for old in stored:  # An id that is a hash of the text has changed with it.
+        if old.id not in taken:
+            by_line[max(_lines(old), key=len)].append(old)
+    found = []
+    for new in problems:
+        alike = (old for line in _lines(new) for old in by_line[line] if old.id not in taken)
+        candidates = [by_id[new.id]] if new.id in by_id else alike
+        if match := next((old for old in candidates if _is_within(old, new)), None):
+            taken.add(match.id)
+        found.append(_with_gold_of(new, match) if match else new)
+    return found
+
+
+def _is_within(old: Problem, new: Problem) -> bool:
+    return old.drawing_removed == new.drawing_removed and {*_lines(old)} <= {*_lines(new)}
+
+
+def _lines(problem: Problem) -> list[str]:
+    return [line.strip() for line in problem.text.strip().split("\n")]
+
+
+def _with_gold_of(new: Problem, old: Problem) -> Problem:
+    # Late, so that reading a run doesn't load the readers of data.
+    from mathchat_eval.datasets.golds import bare, same_gold
+
+    # A letter means nothing to a problem that was stored without its choices.
+    unseen = choices_in(new.text) and not choices_in(old.text)
+    gold = old.gold if unseen or same_gold(bare(old.gold), new.gold, None) else new.gold
+    return replace(old, gold=gold, tolerance=new.tolerance)

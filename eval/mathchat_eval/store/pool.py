@@ -1,18 +1,68 @@
 """The one pool of samples: a reply is paid for once, and every entry that asks alike gets it.
 
 The pool is the store's own calls, found by their draws. The cache extends it to other runs.
+Tool results enter neither.
 """
 
 import asyncio
+import sqlite3
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
+from pathlib import Path
 
+from mathchat.errors import FatalError
 from mathchat.runtime.journal import Call, Draw
 from mathchat.serial import digest
 from mathchat_eval.records import Key
-from mathchat_eval.store.cache import ReplyCache
 from mathchat_eval.store.writer import Store
+
+
+class ReplyCache:
+    """Replies by a hash of all that affects them. Several runs may use one cache at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "replies-1.sqlite"
+        with self._explained():
+            folder.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(self._path, isolation_level=None, timeout=30)
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute(
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, result TEXT NOT NULL)"
+            )
+
+    def get(self, key: str) -> str | None:
+        """The reply kept under `key`."""
+        with self._explained():
+            rows = self._connection.execute("SELECT result FROM replies WHERE key = ?", (key,))
+            return next((result for (result,) in rows.fetchall()), None)
+
+    def put(self, key: str, result: str) -> None:
+        """Keep a reply, unless another run got there first."""
+        with self._explained():
+            self._connection.execute("INSERT OR IGNORE INTO replies VALUES (?,?)", (key, result))
+
+    def close(self) -> None:
+        """Close the file."""
+        self._connection.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise FatalError(
+                f"{self._path}: the reply cache failed ({error}). "
+                "Delete that file, or run with --set cache=false."
+            ) from None
+
+
+@contextmanager
+def open_cache(folder: Path | None) -> Iterator[ReplyCache | None]:
+    """The cache in `folder`, if a run has one."""
+    with closing(ReplyCache(folder)) if folder else nullcontext() as cache:
+        yield cache
 
 
 class Pool:

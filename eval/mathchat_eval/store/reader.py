@@ -25,9 +25,9 @@ from mathchat_eval.store.database import (
     FILE_NAME,
     FORMAT_VERSION,
     KEY,
+    Explained,
     NotStartedError,
     connect,
-    explained,
     format_of,
 )
 from mathchat_eval.store.lock import is_locked
@@ -246,7 +246,7 @@ def run_in(tables: Tables) -> Run:
 def reading(folder: Path, *, check: bool = False) -> Iterator[Tables]:
     """One snapshot of a store, although its run may be writing. It takes no lock."""
     path = folder / FILE_NAME
-    with explained(path), ExitStack() as stack:
+    with Explained(path), ExitStack() as stack:
         connection = stack.enter_context(closing(connect(path, "ro")))
         version = format_of(connection, path, check=check)
         if not version:

@@ -19,7 +19,7 @@ from mathchat_eval.records import (
     Record,
     StoredCall,
 )
-from mathchat_eval.store.database import FAILURES, IS_KEY, KEY, explain, explained, read_state
+from mathchat_eval.store.database import IS_KEY, KEY, Explained, read_state
 from mathchat_eval.store.packing import RECORD_COLUMNS, Packer
 
 _T = TypeVar("_T")
@@ -34,14 +34,12 @@ class Tables:
 
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self.connection, self.path = connection, path
-        self.packer = Packer(connection)
+        self.packer, self._explained = Packer(connection), Explained(path)
 
     def select(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         """The rows of a query."""
-        try:
+        with self._explained:
             return self.connection.execute(query, values).fetchall()
-        except FAILURES as error:
-            raise explain(self.path, error) from None
 
     def meta(self, name: str) -> str | None:
         """The text saved under `name`."""
@@ -54,10 +52,8 @@ class Tables:
 
     def decoded(self, kind: type[_T], text: str) -> _T:
         """A stored value from its JSON."""
-        try:
+        with self._explained:
             return decode(kind, text)
-        except FAILURES as error:
-            raise explain(self.path, error) from None
 
     def manifest(self) -> Manifest | None:
         """The manifest, if a plan has been stored."""
@@ -107,7 +103,7 @@ class Tables:
         last = 0
         while rows := self.select(query, last, PAGE):
             last = rows[-1][0]
-            with explained(self.path):
+            with self._explained:
                 page = [self.packer.record(row[1:], texts) for row in rows]
             yield from page
 
@@ -116,7 +112,7 @@ class Tables:
         query = f"""SELECT position, called, role, paid, usd, result
             FROM calls WHERE {IS_KEY} AND kind = 'model'"""
         rows = sorted(self.select(query, *key), key=lambda row: _NUMBER.sub(_padded, row[0]))
-        with explained(self.path):
+        with self._explained:
             replies = [decode(Completion, self.packer.unpack(row[-1])) for row in rows]
         return [
             StoredCall(key, number, position, called, role, bool(paid), usd, replies[number])
@@ -158,7 +154,7 @@ class Tables:
 
     def state(self) -> str:
         """A digest that changes whenever anything does that a report reads."""
-        with explained(self.path):
+        with self._explained:
             return read_state(self.connection)
 
     def _problems(self, where: str, *values: object) -> list[Problem]:

@@ -14,17 +14,15 @@ from mathchat.runtime.journal import Call, Slot
 from mathchat.serial import encode
 from mathchat_eval.records import Charge, Key, Manifest, PlanCell, Problem, Record, Standing
 from mathchat_eval.store.database import (
-    FAILURES,
     FILE_NAME,
     FORMAT_VERSION,
     IS_KEY,
     SCHEMA,
+    Explained,
     connect,
-    explain,
-    explained,
     format_of,
 )
-from mathchat_eval.store.freshness import ReportWatch
+from mathchat_eval.store.freshness import is_report_stale, withdraw_report
 from mathchat_eval.store.lock import locked
 from mathchat_eval.store.migrate import migrated
 from mathchat_eval.store.packing import RECORD_COLUMNS
@@ -46,7 +44,7 @@ class Store(Tables):
 
     def __init__(self, folder: Path) -> None:
         path = folder / FILE_NAME
-        with ExitStack() as stack, explained(path):
+        with ExitStack() as stack, Explained(path):
             stack.enter_context(locked(folder))
             self._file = file = stack.enter_context(closing(connect(path, "rwc")))
             version = format_of(file, path, check=True)
@@ -56,7 +54,6 @@ class Store(Tables):
                 super().__init__(stack.enter_context(closing(migrated(path))), path)
             else:
                 self._write_to_file(path)
-            self._report = ReportWatch(folder, self.connection)
             self._opened = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -66,8 +63,8 @@ class Store(Tables):
         # Back to a single file, which can be copied, or read from a read-only folder.
         with self._opened, suppress(sqlite3.Error):
             self._file.commit()
-            if self._file.total_changes:
-                self._report.withdraw_if_stale()
+            if self._file.total_changes and is_report_stale(self.path.parent, self._file):
+                withdraw_report(self.path.parent)
             self._file.execute("PRAGMA busy_timeout = 0")
             self._file.execute("PRAGMA journal_mode = DELETE")
 
@@ -81,14 +78,11 @@ class Store(Tables):
 
     def write(self, query: str, *values: object) -> sqlite3.Cursor:
         """Change the store."""
-        try:
+        with self._explained:
             if self.connection is not self._file:
                 self.connection.backup(self._file)
                 self._write_to_file(self.path)
-                self._report = ReportWatch(self.path.parent, self._file)
             return self.connection.execute(query, values)
-        except FAILURES as error:
-            raise explain(self.path, error) from None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -97,12 +91,10 @@ class Store(Tables):
         try:
             yield
             self.write("RELEASE part")
-        except BaseException as error:
+        except BaseException:
             with suppress(sqlite3.Error):
                 self.connection.execute("ROLLBACK TO part")
                 self.connection.execute("RELEASE part")
-            if isinstance(error, sqlite3.Error):
-                raise explain(self.path, error) from None
             raise
 
     def group(self, failed: Callable[[MathChatError], None]) -> None:
@@ -132,7 +124,7 @@ class Store(Tables):
 
     def begin_work(self) -> None:
         """Before attempts are made. The report goes first, as a process may die at any time."""
-        self._report.withdraw()
+        withdraw_report(self.path.parent)
         self.save_meta(ENDING, "unknown")
 
     def end_work(self, ending: Ending) -> None:
@@ -225,7 +217,7 @@ class Store(Tables):
     def save_call(self, key: Key, call: Call, draw: str | None = None) -> None:
         """Keep a model call or a tool result. With `draw`, it enters the pool under that name."""
         slot, usage = call.slot, call.usage
-        with explained(self.path):
+        with self._explained:
             result = self.packer.pack(call.result)
         self.write(
             "INSERT OR IGNORE INTO calls VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
@@ -245,17 +237,15 @@ class Store(Tables):
 
     def save_record(self, record: Record) -> None:
         """Keep a finished attempt, in place of any with the same key."""
-        with explained(self.path):
+        with self._explained:
             self.write(_SAVE_RECORD, *self.packer.row(record))
 
     def save_records(self, records: Iterable[Record]) -> None:
         """The same for many, or for none of them."""
-        with self.transaction():
+        with self._explained, self.transaction():
             self.connection.executemany(_SAVE_RECORD, map(self.packer.row, records))
 
     def _result(self, where: str, *values: Any) -> str | None:
         packed = self._text(f"SELECT result FROM calls WHERE {where} LIMIT 1", *values)
-        if packed is None:
-            return None
-        with explained(self.path):
-            return self.packer.unpack(packed)
+        with self._explained:
+            return packed and self.packer.unpack(packed)

@@ -7,7 +7,7 @@ from mathchat.errors import FatalError, InfrastructureError, InputError
 from mathchat.methods import Method, run_method
 from mathchat.models import ModelSpec
 from mathchat.runtime.attempt import Attempt, Example, Question
-from mathchat.runtime.bugs import describe_bug
+from mathchat.runtime.bugs import crashed
 from mathchat.runtime.context import Context, messages_of
 from mathchat.runtime.journal import Journal
 from mathchat.runtime.resources import Runtime
@@ -44,7 +44,6 @@ async def perform(job: Job, runtime: Runtime, journal: Journal) -> Record:
         failed = Attempt("error", error=str(error))
     except Exception as error:
         # A bug in a method or a tool says nothing about the model, so it is never scored.
-        bug = describe_bug(error, job.method)
-        failed = Attempt("error", error=bug.text, bug=bug.users)
+        failed = crashed(error, job.method)
     failed = replace(failed, messages=messages_of(context), usage=context.usage + context.lost)
     return Record(job.key, failed, None)

@@ -15,9 +15,9 @@ from mathchat_eval.scoring.endings import EarlyWarnings
 from mathchat_eval.scoring.overrides import apply_overrides, stored_overrides
 from mathchat_eval.store import Store
 from mathchat_eval.store.budget import Budget, Meter
-from mathchat_eval.store.cache import ReplyCache
 from mathchat_eval.store.flights import TICK_SECONDS, Flight, Flights, Overrun
-from mathchat_eval.store.pool import Pool
+from mathchat_eval.store.migrate import was_noted_as
+from mathchat_eval.store.pool import Pool, ReplyCache
 from mathchat_eval.sweep.jobs import Halted
 
 ERRORS_IN_A_ROW = 50
@@ -53,7 +53,8 @@ class Tally:
             entry = record.key.model, record.key.method
             self.scored[entry] += 1
             self.correct[entry] += record.grade.correct
-            self.planned += entry not in self._running() if self.race else 0
+            if self.race and entry not in self._running():
+                self.planned += 1
 
     def follow(self, race: Standing, each: int) -> None:
         """Plan for `each` attempts of the entries that a race still runs, and no more of others."""
@@ -162,12 +163,13 @@ class Ledger:
         self._group()
         if not self._is_same_model(call):
             self._spoilt.add(key)
-            usage = replace(call.usage, calls=0, lost_calls=1) if call.paid else Usage()
+            usage = call.usage.as_lost() if call.paid else Usage()
             call = replace(call, slot=replace(call.slot, kind="lost"), usage=usage)
-        if call.paid or call.slot.kind in ("lost", "resent"):
+        is_charge = call.slot.kind in ("lost", "resent")
+        if call.paid or is_charge:
             self.tally.spent += call.usage
             self._meter.add(call.usage)
-        if call.slot.kind in ("lost", "resent"):
+        if is_charge:
             caller = Caller(key.model, key.method, call.slot.role)
             self.store.charge(Charge(call.slot.kind, call.called or key.model, call.usage, caller))
             return
@@ -218,9 +220,7 @@ class Ledger:
         label = f"{call.called} as {call.slot.role}" if call.slot.role else call.called
         if label not in self._served:
             known = self.store.identity("served", label) or call.served
-            # A name that was stored without its folder is still the same model's.
-            is_in_folder = call.served.startswith("/") and call.served.endswith(f"/{known}")
-            self._served[label] = call.served if is_in_folder else known
+            self._served[label] = call.served if was_noted_as(call.served, known) else known
             self.store.save_identity("served", label, self._served[label])
         if self._served[label] == call.served:
             return True
@@ -246,7 +246,7 @@ class AttemptJournal(Journal):
     key: Key
     resumed: bool
 
-    async def recall(self, slot: Slot, model: ModelSpec | None) -> str | None:
+    async def recall(self, slot: Slot) -> str | None:
         return self.ledger.store.result(self.key, slot) if self.resumed else None
 
     def claim(self, draw: Draw) -> AbstractAsyncContextManager[str | None]:

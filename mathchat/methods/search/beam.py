@@ -20,8 +20,8 @@ class Beam(StepSearch):
         # The root fills one place of the beam, so the other places' requests are to spare.
         spare = self.width - 1
         while beam and not tree.capped:
-            broods = await tree.expand(list(beam))
-            if not any(broods) and not tree.terminals and len(beam) <= spare:
+            expanded = await tree.expand(list(beam))
+            if not any(expanded) and not tree.terminals and len(beam) <= spare:
                 spare -= len(beam)
                 beam = {node: share for node, share in beam.items() if tree.can_grow(node)}
                 continue
@@ -29,8 +29,8 @@ class Beam(StepSearch):
             # parent's first child, so that one parent doesn't fill the beam.
             merit = {
                 child: (tree.promise(child), likelihood * child.copies / self.candidates, -place)
-                for likelihood, brood in zip(beam.values(), broods, strict=True)
-                for place, child in enumerate(brood)
+                for likelihood, children in zip(beam.values(), expanded, strict=True)
+                for place, child in enumerate(children)
             }
             ranked = sorted(merit, key=merit.__getitem__, reverse=True)
             for node in filter(tree.can_grow, ranked[self.width :]):

@@ -62,14 +62,14 @@ class Rollouts:
                 return
             parents, self._waiting = self._waiting, []
             families = list(zip(parents, await tree.expand(parents), strict=True))
-            for parent, brood in families:
-                new_leaves = [child for child in brood if tree.can_grow(child)]
+            for parent, children in families:
+                new_leaves = [child for child in children if tree.can_grow(child)]
                 self._leaves.update(new_leaves)
                 for node in parent.lineage():
                     self._pending[node] -= 1
                     self._leaves[node] += len(new_leaves)
-            for parent, brood in families:
-                if onward := self._onward(parent, brood):
+            for parent, children in families:
+                if onward := self._onward(parent, children):
                     self._wait_at(onward)
 
     def _start(self) -> Node | None:
@@ -78,10 +78,10 @@ class Rollouts:
             return self._descend(root)
         return None if self._waiting else self._least_known()
 
-    def _onward(self, parent: Node, brood: list[Node]) -> Node | None:
+    def _onward(self, parent: Node, children: list[Node]) -> Node | None:
         """Where a rollout goes after an expansion, or None if it has ended."""
-        if brood:
-            best = max(brood, key=self._favour)
+        if children:
+            best = max(children, key=self._favour)
             return self._descend(best) if self._leaves[best] else None
         return self._descend(self._select(parent)) if self._leaves[parent] else None
 

@@ -17,7 +17,7 @@ from mathchat.answers import (
     parse_python,
 )
 from mathchat.config import Options, Prompt
-from mathchat.methods.base import conclude
+from mathchat.methods.base import conclude, texts_for
 from mathchat.methods.search.solutions import Step
 from mathchat.models.types import Message, Reply
 from mathchat.runtime.attempt import Question
@@ -157,7 +157,7 @@ class Policy(Options):
 
 def policy_messages(policy: Policy, question: Question, steps: Sequence[Step]) -> list[Message]:
     """Exactly what a search (`mcts` or `beam`) sends to get the step that follows `steps`."""
-    system = policy.prompt.render("system", problem=question.text, subject=question.subject)
+    system = texts_for(policy.prompt, question)("system")
     messages = [Message("system", system)] if system else []
     if policy.demonstrations:
         for problem, shown in _demonstrations(policy)[: policy.demonstrations]:
@@ -179,12 +179,11 @@ def is_stalled(steps: Sequence[Step]) -> bool:
 
 
 def _turns(policy: Policy, question: Question, steps: Sequence[Step]) -> list[Message]:
-    values = {"problem": question.text, "subject": question.subject}
-    turns = [Message("user", policy.prompt.render("opening", **values))]
+    text = texts_for(policy.prompt, question)
+    turns = [Message("user", text("opening"))]
     for depth, step in enumerate(steps, start=1):
         key = "last_step" if must_finish(policy, steps[:depth]) else "next_step"
-        result = policy.prompt.render(key, output=step.output, **values)
-        turns += [Message("assistant", step.text), Message("user", result)]
+        turns += [Message("assistant", step.text), Message("user", text(key, output=step.output))]
     return turns
 
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny
 from mathchat.config import Options, Prompt
 from mathchat.config.registry import Registry
 from mathchat.errors import ContextLimitError, InputError, TokenCapError
-from mathchat.methods.base import Calls
+from mathchat.methods.base import Calls, first_turns, texts_for
 from mathchat.methods.search.solutions import Solution, support_for
 from mathchat.models.spec import AnyModel
 from mathchat.models.types import Message, Reply
@@ -208,18 +208,12 @@ class JudgeReward(Reward):
         return await side_by_side(context, marks)
 
     async def _mark(self, question: Question, solution: Solution, context: Context) -> float | None:
-        values = {"problem": question.text, "subject": question.subject, "steps": solution.steps}
-        if solution.answer:
-            request = self.prompt.render("solution", answer=solution.answer.text, **values)
-        else:
-            request = self.prompt.render("step", **values)
-        system = self.prompt.render("system", **values)
-        messages = [Message("system", system)] if system else []
+        answer = solution.answer and solution.answer.text
+        text = texts_for(self.prompt, question, steps=solution.steps, answer=answer)
+        turns = first_turns(text, "solution" if solution.answer else "step")
         try:
             (reply,) = await context.ask(
-                [*messages, Message("user", request)],
-                temperature=self.temperature,
-                max_tokens=self.max_tokens,
+                turns, temperature=self.temperature, max_tokens=self.max_tokens
             )
         except ContextLimitError:
             return None

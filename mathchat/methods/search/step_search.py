@@ -7,7 +7,6 @@ from mathchat.methods.base import Calls
 from mathchat.methods.search.policy import as_written, policy_messages
 from mathchat.methods.search.solutions import support_for
 from mathchat.methods.search.tree import Node, SearchOptions, SearchTree
-from mathchat.models.types import Message
 from mathchat.runtime.attempt import Attempt, Candidate, Question, Status
 from mathchat.runtime.context import Context, side_by_side
 
@@ -71,9 +70,7 @@ class StepSearch(SearchOptions):
         for message in policy_messages(policy, question, steps[:-1]):
             context.say(message)
         if steps:
-            context.say(Message("assistant", last.step.text))
-        if last.step.output:
-            context.say(Message("user", last.step.output))
+            last.show(context)
 
 
 def _why_unanswered(trees: Sequence[SearchTree]) -> Status:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from pydantic import Field
 
@@ -22,11 +21,9 @@ from mathchat.methods.search.policy import (
 from mathchat.methods.search.rewards import AnyReward, Consensus, score_with
 from mathchat.methods.search.solutions import Solution, Step, support_for
 from mathchat.models.types import Message, Reply
-from mathchat.runtime.attempt import Question, Status, Tree, TreeNode
+from mathchat.runtime.attempt import Pruned, Question, Status, Tree, TreeNode
 from mathchat.runtime.context import Context, RecordedSession, side_by_side
 from mathchat.runtime.resources import together
-
-Pruned = Literal["error", "duplicate", "empty", "beam"]
 
 # Comparing all answers again after every round would make a search's cost quadratic.
 _GROWTH_BEFORE_RECOUNT = 1.125
@@ -41,7 +38,6 @@ class SearchOptions(RunsCode, Policy):
     voters: int = Field(default=5, gt=0)
     weighted: bool = True
     """Whether terminals vote, by their scores and how often they were written, or the best wins."""
-    stop: tuple[str, ...] = ()
     max_output_chars: int = Field(default=2000, ge=2)
 
 
@@ -101,6 +97,12 @@ class Node:
             return self.total, self.visits
         return self.total + self.score, self.visits + 1
 
+    def show(self, context: Context) -> None:
+        """Put the step and its output in a transcript."""
+        context.say(Message("assistant", self.step.text))
+        if self.step.output:
+            context.say(Message("user", self.step.output))
+
     def frozen(self, chosen: bool) -> TreeNode:
         """The node as it is stored."""
         total, count = self.evidence()
@@ -136,7 +138,7 @@ async def propose(
         if node.code and not node.pruned and must_finish(search, steps):
             _settle(node, question)
         if node.pruned in (None, "error"):
-            _show(node, context)
+            node.show(context)
     return nodes
 
 
@@ -183,12 +185,6 @@ def _clip(output: str, limit: int) -> str:
     return f"{output[: limit // 2]}\n…\n{output[-(limit // 2) :]}"
 
 
-def _show(node: Node, context: Context) -> None:
-    context.say(Message("assistant", node.step.text))
-    if node.step.output:
-        context.say(Message("user", node.step.output))
-
-
 class SearchTree:
     """Nodes are numbered and valued only between rounds, so the order of replies can't matter."""
 
@@ -218,14 +214,14 @@ class SearchTree:
     async def expand(self, parents: Sequence[Node]) -> list[list[Node]]:
         """Ask for steps after each of `parents`, and return the new ones that survive, scored."""
         proposed = await side_by_side(self.context, (self._propose(node) for node in parents))
-        broods = [self._attach(*family) for family in zip(parents, proposed, strict=True)]
-        steps = [node for brood in broods for node in brood if self.can_grow(node)]
+        expanded = [self._attach(*family) for family in zip(parents, proposed, strict=True)]
+        steps = [node for children in expanded for node in children if self.can_grow(node)]
         for node, score in zip(steps, await self._scores(steps), strict=True):
             node.score = score
         recount_due = len(self.terminals) >= self._scored * _GROWTH_BEFORE_RECOUNT
         if recount_due or not self.search.reward.by_vote:
             await self._value_terminals()
-        return broods
+        return expanded
 
     async def best_terminal(self) -> Node | None:
         """The best-scored terminal, of those that win the vote if the search is `weighted`.
@@ -264,9 +260,9 @@ class SearchTree:
         for node in proposed:
             node.index = len(self.nodes)
             self.nodes.append(node)
-        brood = [node for node in proposed if not node.pruned]
-        parent.children += brood
-        for node in brood:
+        children = [node for node in proposed if not node.pruned]
+        parent.children += children
+        for node in children:
             if node.answer:
                 self.terminals.append(node)
                 node.back_up(self.search.reward.or_neutral(None))
@@ -276,7 +272,7 @@ class SearchTree:
             self._end_at(parent, "context_limit")
         elif not parent.children and proposed:
             self._end_at(parent, _why_none_survived(parent))
-        return brood
+        return children
 
     def _end_at(self, node: Node, why: Status) -> None:
         self.dead_ends[why] += 1

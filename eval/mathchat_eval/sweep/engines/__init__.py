@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from mathchat.errors import InputError
+from mathchat.extras import require
 from mathchat.sandbox import Confinement
 from mathchat_eval.sweep.config import DaskOptions
-from mathchat_eval.sweep.engines.dask import start_cluster
 from mathchat_eval.sweep.engines.local import start_here
 from mathchat_eval.sweep.ledger import Ledger
 from mathchat_eval.sweep.plan import Plan
@@ -27,11 +27,16 @@ class Engine(Protocol):
 
 def open_engine(plan: Plan, folder: Path) -> AbstractAsyncContextManager[Engine]:
     """Get ready to run `plan`, or raise `InputError`. No model is called yet."""
-    if isinstance(plan.sweep.engine, DaskOptions):
-        if any(model.batch for model in plan.sweep.all_models()):
-            raise InputError(
-                "Batches are gathered in one process, and leave a cluster nothing to do. "
-                "Set 'engine: local', or remove 'batch: true'."
-            )
-        return start_cluster(plan.sweep.engine, plan, folder)
-    return start_here(plan, folder)
+    if not isinstance(plan.sweep.engine, DaskOptions):
+        return start_here(plan, folder)
+    if any(model.batch for model in plan.sweep.all_models()):
+        raise InputError(
+            "Batches are gathered in one process, and leave a cluster nothing to do. "
+            "Set 'engine: local', or remove 'batch: true'."
+        )
+    require("dask", "The dask engine")
+    if plan.guide:
+        raise InputError("The search for training data runs on the local engine only.")
+    from mathchat_eval.sweep.engines.dask.dispatcher import start_cluster
+
+    return start_cluster(plan.sweep.engine, plan, folder)

@@ -124,8 +124,8 @@ class Link:
             )
             while not (events := await self.fetch()):
                 pass
-            if isinstance(events[0], m.Ready):
-                self.confinement = events[0].confinement
+            if isinstance(events[0], Confinement):
+                self.confinement = events[0]
                 return
             reason = events[0].reason if isinstance(events[0], m.Unfit) else None
         raise InputError(f"The Dask {self.title} is refused. {reason}")
@@ -186,9 +186,7 @@ class WorkerPool:
 
     def __init__(self, client: Client, setup: m.Setup, patience: float) -> None:
         self.links: set[Link] = set()
-        self.setup = setup
-        self._client = client
-        self._patience = patience
+        self._client, self._setup, self._patience = client, setup, patience
         self._met: dict[str, Link] = {}
         self._empty_since = time.monotonic()
 
@@ -208,7 +206,7 @@ class WorkerPool:
     async def admit(self, link: Link) -> None:
         """Start the task on a worker. One that vanishes meanwhile is passed over."""
         try:
-            await link.open(self.setup)
+            await link.open(self._setup)
         except WorkerLostError:
             return
         self.links.add(link)

@@ -2,26 +2,31 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
 
 from mathchat.errors import InputError, MathChatError
 from mathchat.models import ModelSpec
 from mathchat.plurals import counted
 from mathchat.runtime.attempt import Attempt
-from mathchat.runtime.journal import Call, Slot
+from mathchat.runtime.journal import Call, Draw, Slot
 from mathchat.sandbox import Confinement
 from mathchat_eval.records import Key, Record
 from mathchat_eval.store.flights import Flight
+from mathchat_eval.sweep.config import DaskOptions
 from mathchat_eval.sweep.engines.dask import messages as m
 from mathchat_eval.sweep.engines.dask.cluster import (
     CHECK_SECONDS,
     Link,
     WorkerLostError,
     WorkerPool,
+    connect,
 )
 from mathchat_eval.sweep.jobs import Halted, Job
 from mathchat_eval.sweep.ledger import Ledger, Stop
-from mathchat_eval.sweep.scheduler import Scheduler
+from mathchat_eval.sweep.plan import Plan
+from mathchat_eval.sweep.scheduler import Scheduler, attempts_at_once
 
 MOST_LOSSES = 3
 """An attempt that was on this many lost workers may be what kills them, and becomes an error."""
@@ -59,33 +64,33 @@ class WorkerState:
     def _handle(self, event: m.Event, group: asyncio.TaskGroup) -> None:
         ledger = self._ledger
         match event:
-            case m.Permit(ticket=ticket):
-                self._held[ticket] = group.create_task(self._hold_permit(event))
-            case m.Claim(ticket=ticket):
-                self._held[ticket] = group.create_task(self._hold_claim(event))
-            case m.Release(ticket=ticket):
+            case m.Query(ticket, key, Slot() as slot):
+                self.link.send(m.Response(ticket, ledger.store.result(key, slot)))
+            case m.Query(ticket, key, Draw() as draw):
+                self._held[ticket] = group.create_task(self._hold_claim(ticket, key, draw))
+            case m.Query(ticket, key, m.Permit() as permit):
+                self._held[ticket] = group.create_task(self._hold_permit(ticket, key, permit))
+            case m.Release(ticket) if ticket in self._held:
                 self._held.pop(ticket).cancel()
             case m.Received(tokens):
                 self._received = tokens
-            case m.Recall(ticket, key, slot):
-                self.link.send(m.Response(ticket, ledger.store.result(key, slot)))
             case m.Keep(key, call):
                 ledger.keep(key, call)
-            case m.Finished(record):
-                ledger.finish(record)
-                del self.jobs[record.key]
+            case Record(key):
+                ledger.finish(event)
+                del self.jobs[key]
             case m.Abandoned(key, reason):
                 ledger.halt(Stop("failure", f"On {self.link.title}: {reason}"))
                 del self.jobs[key]
 
-    async def _hold_claim(self, claim: m.Claim) -> None:
-        async with self._ledger.pool.claim(claim.key, claim.draw) as drawn:
-            self.link.send(m.Response(claim.ticket, drawn))
+    async def _hold_claim(self, ticket: int, key: Key, draw: Draw) -> None:
+        async with self._ledger.pool.claim(key, draw) as drawn:
+            self.link.send(m.Response(ticket, drawn))
             await asyncio.Event().wait()
 
-    async def _hold_permit(self, permit: m.Permit) -> None:
+    async def _hold_permit(self, ticket: int, key: Key, permit: m.Permit) -> None:
         """Grant a permit when its turn comes, and hold it until cancelled."""
-        ticket, key, model = permit.ticket, permit.key, permit.model
+        model = permit.model
         flight = Flight(key, model, permit.size, lambda: self._received.get(ticket, 0))
         try:
             async with self._gate(model), self._ledger.permit(flight):
@@ -205,6 +210,22 @@ class Dispatcher:
                 busy += 1
         if exhausted and not busy:
             self._done.set()
+
+
+@asynccontextmanager
+async def start_cluster(
+    options: DaskOptions, plan: Plan, folder: Path
+) -> AsyncIterator[Dispatcher]:
+    """The engine, once a worker has passed its checks."""
+    config = plan.sweep.model_dump(mode="json", exclude={"engine"})
+    setup = m.Setup(config, (*plan.gold_paths, folder.resolve()))
+    async with connect(options) as client:
+        pool = WorkerPool(client, setup, options.worker_wait)
+        try:
+            await pool.start()
+            yield Dispatcher(pool, attempts_at_once(plan.sweep), plan.sweep.concurrency)
+        finally:
+            await pool.close()
 
 
 def _first(error: BaseException) -> BaseException:

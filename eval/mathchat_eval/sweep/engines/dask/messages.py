@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from mathchat.models import ModelSpec
 from mathchat.models.progress import RequestSize
@@ -11,7 +11,6 @@ from mathchat.runtime.attempt import Example
 from mathchat.runtime.journal import Call, Draw, Slot
 from mathchat.sandbox import Confinement
 from mathchat_eval.records import Key, Problem, Record
-from mathchat_eval.sweep.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -20,12 +19,6 @@ class Setup:
 
     config: dict[str, Any]
     hidden: tuple[Path, ...]
-
-    @classmethod
-    def of(cls, plan: Plan, folder: Path) -> Self:
-        """The setup for a plan."""
-        config = plan.sweep.model_dump(mode="json", exclude={"engine"})
-        return cls(config, (*plan.gold_paths, folder.resolve()))
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Response:
-    """To a `Permit`, a `Claim` or a `Recall`. For a permit, `text` is why it is refused."""
+    """To a `Query`. For a permit, `text` is why it is refused."""
 
     ticket: int
     text: str | None
@@ -56,13 +49,6 @@ Order = Assignment | Response | Shutdown
 
 
 @dataclass(frozen=True)
-class Ready:
-    """The worker has passed its checks."""
-
-    confinement: Confinement
-
-
-@dataclass(frozen=True)
 class Unfit:
     """The worker can't run this sweep."""
 
@@ -71,26 +57,24 @@ class Unfit:
 
 @dataclass(frozen=True)
 class Permit:
-    """Asks to make a paid call."""
+    """Leave to make a paid call."""
 
-    ticket: int
-    key: Key
     model: ModelSpec
     size: RequestSize
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Asks for the pool's reply, or else for the right to draw it."""
+class Query:
+    """Asks for what a `Journal` gives: a slot's stored result, a claim on a draw, or a permit."""
 
     ticket: int
     key: Key
-    draw: Draw
+    wanted: Slot | Draw | Permit
 
 
 @dataclass(frozen=True)
 class Release:
-    """What a permit or a claim was for is over, or is no longer wanted."""
+    """What a query was for is over, or is no longer wanted."""
 
     ticket: int
 
@@ -103,27 +87,11 @@ class Received:
 
 
 @dataclass(frozen=True)
-class Recall:
-    """Asks for a result that the attempt got in an earlier run."""
-
-    ticket: int
-    key: Key
-    slot: Slot
-
-
-@dataclass(frozen=True)
 class Keep:
     """A result to store."""
 
     key: Key
     call: Call
-
-
-@dataclass(frozen=True)
-class Finished:
-    """An attempt to store."""
-
-    record: Record
 
 
 @dataclass(frozen=True)
@@ -134,4 +102,5 @@ class Abandoned:
     reason: str
 
 
-Event = Ready | Unfit | Permit | Claim | Release | Received | Recall | Keep | Finished | Abandoned
+Event = Confinement | Unfit | Query | Release | Received | Keep | Record | Abandoned
+"""A worker that has passed its checks first sends its confinement. A record ends an assignment."""

@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -25,9 +25,9 @@ from mathchat.models.progress import RequestSize, Try, current_try
 from mathchat.runtime.journal import Call, Draw, Journal, Slot
 from mathchat.runtime.resources import Runtime
 from mathchat.sandbox import confinement
+from mathchat_eval.records import Key
 from mathchat_eval.sweep.config import Sweep
 from mathchat_eval.sweep.engines.dask import messages as m
-from mathchat_eval.sweep.engines.dask.messages import Event, Order
 from mathchat_eval.sweep.jobs import Halted, Job, perform
 
 POLL_SECONDS = 1.0
@@ -42,19 +42,19 @@ class Channel:
     """The orders for one worker and the events from it."""
 
     def __init__(self) -> None:
-        self.orders: queue.SimpleQueue[list[Order]] = queue.SimpleQueue()
+        self.orders: queue.SimpleQueue[list[m.Order]] = queue.SimpleQueue()
         self.last_contact = time.monotonic()
-        self._events: deque[Event] = deque()
+        self._events: deque[m.Event] = deque()
         self._arrived = asyncio.Event()
         self._loop = asyncio.get_running_loop()
 
-    def post(self, event: Event) -> None:
+    def post(self, event: m.Event) -> None:
         """Leave an event for the driver, from any thread."""
         self._events.append(event)
         if not self._arrived.is_set():
             self._loop.call_soon_threadsafe(self._arrived.set)
 
-    async def take(self) -> list[Event]:
+    async def take(self) -> list[m.Event]:
         """The events that are waiting, or that come within `POLL_SECONDS`."""
         self.last_contact = time.monotonic()
         if not self._events:
@@ -115,7 +115,7 @@ async def _serve(channel: Channel, setup: m.Setup) -> None:
         sandbox = sweep.sandbox.create(setup.hidden)
         async with Runtime(concurrency=sweep.concurrency, sandbox=sandbox) as runtime:
             await runtime.check(*sweep.models, *sweep.methods)
-            channel.post(m.Ready(confinement()))
+            channel.post(confinement())
             await _Worker(channel, sweep, runtime).serve()
     except MathChatError as error:
         channel.post(m.Unfit(str(error)))
@@ -136,8 +136,8 @@ async def _orders(channel: Channel) -> AsyncIterator[m.Order]:
 class _Worker:
     def __init__(self, channel: Channel, sweep: Sweep, runtime: Runtime) -> None:
         self.post = channel.post
-        self.tickets = itertools.count()
-        self.tries: dict[int, Try] = {}
+        self._tickets = itertools.count()
+        self._tries: dict[int, Try] = {}
         """The calls in flight, by their permits' tickets."""
         self._channel = channel
         self._runtime = runtime
@@ -161,19 +161,27 @@ class _Worker:
             for task in running:
                 task.cancel()
 
-    async def ask(self, question: m.Permit | m.Claim | m.Recall) -> str | None:
-        """The driver's response."""
-        response: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        self._awaited[question.ticket] = response
-        self.post(question)
-        return await response
+    @asynccontextmanager
+    async def ask(
+        self, key: Key, wanted: Slot | Draw | m.Permit, this: Try | None = None
+    ) -> AsyncIterator[str | None]:
+        """The driver's response, which holds until the exit. `this` is the try of a permit."""
+        ticket = next(self._tickets)
+        response = self._awaited[ticket] = asyncio.get_running_loop().create_future()
+        if this:
+            self._tries[ticket] = this
+        self.post(m.Query(ticket, key, wanted))
+        try:
+            yield await response
+        finally:
+            self._tries.pop(ticket, None)
+            self.post(m.Release(ticket))
 
     async def _tell_progress(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            if tokens := {
-                ticket: this.tokens for ticket, this in self.tries.items() if this.tokens
-            }:
+            tokens = {ticket: this.tokens for ticket, this in self._tries.items() if this.tokens}
+            if tokens:
                 self.post(m.Received(tokens))
 
     async def _attempt(self, given: m.Assignment) -> None:
@@ -181,7 +189,7 @@ class _Worker:
         model, method = self._models[key.model], self._methods[key.method]
         job = Job(key, model, method, given.problem, given.seed, given.examples)
         try:
-            self.post(m.Finished(await perform(job, self._runtime, _RemoteJournal(self, given))))
+            self.post(await perform(job, self._runtime, _RemoteJournal(self, key, given.resumed)))
         except MathChatError as error:
             self.post(m.Abandoned(key, str(error)))
 
@@ -191,34 +199,26 @@ class _RemoteJournal(Journal):
     """Events keep their order, so the driver stores a call before it sees its claim end."""
 
     worker: _Worker
-    assignment: m.Assignment
+    key: Key
+    resumed: bool
 
-    async def recall(self, slot: Slot, model: ModelSpec | None) -> str | None:
-        worker, given = self.worker, self.assignment
-        if not given.resumed:
+    async def recall(self, slot: Slot) -> str | None:
+        if not self.resumed:
             return None
-        return await worker.ask(m.Recall(next(worker.tickets), given.key, slot))
+        async with self.worker.ask(self.key, slot) as result:
+            return result
 
-    @asynccontextmanager
-    async def claim(self, draw: Draw) -> AsyncIterator[str | None]:
-        ticket = next(self.worker.tickets)
-        try:
-            yield await self.worker.ask(m.Claim(ticket, self.assignment.key, draw))
-        finally:
-            self.worker.post(m.Release(ticket))
+    def claim(self, draw: Draw) -> AbstractAsyncContextManager[str | None]:
+        return self.worker.ask(self.key, draw)
 
     @asynccontextmanager
     async def permit(self, model: ModelSpec) -> AsyncIterator[None]:
-        worker, ticket = self.worker, next(self.worker.tickets)
-        this = worker.tries[ticket] = current_try()
-        asking = m.Permit(ticket, self.assignment.key, model, RequestSize.of(this.request))
-        try:
-            if refusal := await worker.ask(asking):
+        this = current_try()
+        permit = m.Permit(model, RequestSize.of(this.request))
+        async with self.worker.ask(self.key, permit, this) as refusal:
+            if refusal:
                 raise Halted(refusal)
             yield
-        finally:
-            del worker.tries[ticket]
-            worker.post(m.Release(ticket))
 
     async def keep(self, call: Call) -> None:
-        self.worker.post(m.Keep(self.assignment.key, call))
+        self.worker.post(m.Keep(self.key, call))
