@@ -59,7 +59,9 @@ class Cluster:
         with distributed.Client(self.address) as client:
 
             def present():
-                return name in [it["name"] for it in client.scheduler_info()["workers"].values()]
+                return name in [
+                    worker["name"] for worker in client.scheduler_info()["workers"].values()
+                ]
 
             with self.start_worker(name, *flags) as running:
                 wait_until(present)
@@ -210,12 +212,14 @@ def test_workers_start_a_cluster_on_loopback_that_ends_with_the_run(tmp_path, lo
         with start("run", config, "--out", tmp_path / "out") as driver:
             wait_until(lambda: server.requests)
             family = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children()]
-            sockets = [it for member in family for it in member.net_connections()]
+            sockets = [link for member in family for link in member.net_connections()]
             _, errors = driver.communicate()
     assert driver.returncode == 0 and "Traceback" not in errors, errors
-    assert {it.laddr.ip for it in sockets if it.status == "LISTEN"} == {"127.0.0.1"}
+    assert {link.laddr.ip for link in sockets if link.status == "LISTEN"} == {"127.0.0.1"}
     assert exported(tmp_path / "out") == local[0]
-    wait_until(lambda: not any(it.is_running() and it.status() != "zombie" for it in family))
+    wait_until(
+        lambda: not any(process.is_running() and process.status() != "zombie" for process in family)
+    )
 
 
 def test_workers_share_samples_and_thoughts(tmp_path, cluster):

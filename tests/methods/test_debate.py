@@ -16,10 +16,11 @@ def scripted(*answers):
 def test_agents_solve_alone_then_read_only_the_round_before():
     result, server = attempt("debate", scripted(11, 12, 13, 21, 22, 23, "1/2", 7, "0.5"))
     assert (result.status, result.answer, result.usage.calls) == ("answered", "1/2", 9)
-    assert [it.answer for it in result.candidates] == ["1/2", "7", "0.5"]
+    assert [vote.answer for vote in result.candidates] == ["1/2", "7", "0.5"]
     alone = server.requests[:3]
     assert (
-        len({str(it["messages"]) for it in alone}) == 1 and len({it["seed"] for it in alone}) == 3
+        len({str(sent["messages"]) for sent in alone}) == 1
+        and len({sent["seed"] for sent in alone}) == 3
     )
     *_, own, read = (message["content"] for message in server.requests[5]["messages"])
     assert "13" in own and "11" in read and "12" in read and "13" not in read and "21" not in read

@@ -35,7 +35,11 @@ def test_each_output_is_added_and_the_same_turn_goes_on():
     result, server = tir(f"{FIRST}\n```output\n999\n```\n\\boxed{{999}}", SECOND, DONE)
     opening = server.requests[0]["prompt"]
     whole = f"{SO_FAR}{SECOND}\n```output\n42\n```\n"
-    assert [it["prompt"] for it in server.requests] == [opening, opening + SO_FAR, opening + whole]
+    assert [sent["prompt"] for sent in server.requests] == [
+        opening,
+        opening + SO_FAR,
+        opening + whole,
+    ]
     assert all(request["stop"] == ["```output"] for request in server.requests)
     assert (result.status, result.answer, result.queries) == ("answered", "42", 2)
     assert [(turn.role, turn.content) for turn in result.messages[1:]] == [
@@ -176,7 +180,8 @@ def replay(rows):
 
     def turns(text):
         return max(
-            (it for it in rows if it["problem"].strip() in text), key=lambda it: len(it["problem"])
+            (row for row in rows if row["problem"].strip() in text),
+            key=lambda row: len(row["problem"]),
         )["turns"]
 
     def complete(request):

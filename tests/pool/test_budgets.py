@@ -25,7 +25,8 @@ COSTS = ("answer", "status", "forced", "prompt_tokens", "completion_tokens")
 
 def entries(budgets, **options):
     return [
-        {"label": str(it), "kind": "vanilla", "thinking_budget": it} | options for it in budgets
+        {"label": str(budget), "kind": "vanilla", "thinking_budget": budget} | options
+        for budget in budgets
     ]
 
 

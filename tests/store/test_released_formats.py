@@ -39,9 +39,13 @@ def test_every_stored_value_is_still_exported(folder):
 def test_trees_votes_and_overrides_are_whole(folder):
     records = list(open_run(folder / "run").records())
     searches = [record.attempt for record in records if record.key.method == "mcts"]
-    assert all(any(node.chosen for node in it.trees[0].nodes) for it in searches) and searches
-    assert {len(it.attempt.candidates) for it in records if it.key.method == "vote"} == {3}
-    assert [it.override.note for it in records if it.override] == ["for the fixture"]
+    assert (
+        all(any(node.chosen for node in search.trees[0].nodes) for search in searches) and searches
+    )
+    assert {
+        len(record.attempt.candidates) for record in records if record.key.method == "vote"
+    } == {3}
+    assert [record.override.note for record in records if record.override] == ["for the fixture"]
 
 
 def test_its_report_is_written(folder):

@@ -19,6 +19,8 @@ _FAILURES = sqlite3.Error, ValidationError, ZstdError
 
 KEY = "model, method, problem_id, sample, dataset"
 IS_KEY = "model = ? AND method = ? AND problem_id = ? AND sample = ? AND dataset = ?"
+COST = "iif(count(usd) = count(*), total(usd), NULL)"
+"""The dollars of some calls, which are unknown if any of them has no price."""
 _KEY_COLUMNS = "model TEXT, method TEXT, problem_id TEXT, sample INTEGER, dataset TEXT"
 SCHEMA = f"""
 BEGIN;

@@ -11,7 +11,7 @@ from mathchat.methods import Method
 from mathchat.models import Completion, ModelSpec
 from mathchat.serial import digest
 from mathchat_eval.records import Caller, Charge, Key
-from mathchat_eval.store.database import IS_KEY, KEY
+from mathchat_eval.store.database import COST, IS_KEY, KEY
 from mathchat_eval.store.packing import without_texts
 from mathchat_eval.store.tables import PAGE
 from mathchat_eval.store.writer import Store
@@ -81,8 +81,7 @@ def _reprice_calls(store: Store, model_of: _ModelOf) -> set[Key]:
 
 
 def _reprice_attempt(store: Store, key: Key) -> None:
-    cost = "SELECT iif(count(usd) = count(*), total(usd), NULL) FROM calls"
-    attempt = f"json_set(attempt, '$.usage.usd', ({cost} WHERE {IS_KEY}))"
+    attempt = f"json_set(attempt, '$.usage.usd', (SELECT {COST} FROM calls WHERE {IS_KEY}))"
     store.write(f"UPDATE attempts SET attempt = {attempt} WHERE {IS_KEY}", *key, *key)
 
 

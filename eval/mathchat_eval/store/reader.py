@@ -22,6 +22,7 @@ from mathchat_eval.records import (
     StoredCall,
 )
 from mathchat_eval.store.database import (
+    COST,
     FILE_NAME,
     FORMAT_VERSION,
     KEY,
@@ -29,6 +30,7 @@ from mathchat_eval.store.database import (
     NotStartedError,
     connect,
     format_of,
+    read_state,
 )
 from mathchat_eval.store.lock import is_locked
 from mathchat_eval.store.migrate import migrated
@@ -52,8 +54,7 @@ _COUNTS = f"""
     FROM attempts {_IN_PLAN} GROUP BY 1, 2, 3
 """
 _BY_ROLE = f"""
-    SELECT {KEY}, role, called, total(prompt_tokens), total(completion_tokens), count(*),
-        iif(count(usd) = count(*), total(usd), NULL)
+    SELECT {KEY}, role, called, total(prompt_tokens), total(completion_tokens), count(*), {COST}
     FROM calls WHERE kind = 'model' AND (model, method) IN (
         SELECT model, method FROM calls WHERE kind = 'model'
         GROUP BY 1, 2 HAVING max(role) != '' OR count(DISTINCT called) > 1
@@ -160,7 +161,7 @@ class Run:
     def state(self) -> str:
         """A digest that changes whenever anything does that a report reads."""
         with reading(self.folder) as tables:
-            return tables.state()
+            return read_state(tables.connection)
 
     def setbacks(self) -> tuple[Ending | None, int]:
         """How its last process ended, if that was recorded, and how many attempts are errors."""

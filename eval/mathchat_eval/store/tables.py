@@ -19,7 +19,7 @@ from mathchat_eval.records import (
     Record,
     StoredCall,
 )
-from mathchat_eval.store.database import IS_KEY, KEY, Explained, read_state
+from mathchat_eval.store.database import COST, IS_KEY, KEY, Explained
 from mathchat_eval.store.packing import RECORD_COLUMNS, Packer
 
 _T = TypeVar("_T")
@@ -136,12 +136,10 @@ class Tables:
 
     def call_totals(self, *, paid: bool) -> Usage:
         """The model calls that were paid for, or else those that were shared."""
-        ((prompt, completion, calls, usd, priced),) = self.select(
-            "SELECT total(prompt_tokens), total(completion_tokens), count(*), total(usd), "
-            "count(usd) FROM calls WHERE kind = 'model' AND paid = ?",
-            paid,
-        )
-        return Usage(int(prompt), int(completion), calls, usd if priced == calls else None)
+        query = f"""SELECT total(prompt_tokens), total(completion_tokens), count(*), {COST}
+            FROM calls WHERE kind = 'model' AND paid = ?"""
+        ((prompt, completion, calls, usd),) = self.select(query, paid)
+        return Usage(int(prompt), int(completion), calls, usd)
 
     def spent(self) -> Usage:
         """The paid calls and the charges together."""
@@ -151,11 +149,6 @@ class Tables:
         """What was paid, as far as it has a price."""
         charged = sum(charge.usage.usd or 0 for charge in self.charges())
         return float(self.select("SELECT total(usd) FROM calls WHERE paid")[0][0] + charged)
-
-    def state(self) -> str:
-        """A digest that changes whenever anything does that a report reads."""
-        with self._explained:
-            return read_state(self.connection)
 
     def _problems(self, where: str, *values: object) -> list[Problem]:
         rows = self.select(f"SELECT dataset, problem FROM problems {where}", *values)
