@@ -85,7 +85,7 @@ class BatchQueue:
             return completion
         data = json.loads(batches.reply(request_id) or "{}")
         try:
-            completion = api.model.read_batch_reply(data, request)
+            completion = api.model.read(data, request, batched=True)
         except MathChatError:
             await lose(replace(api.model.wire.counts(data), batched=True))
             batches.drop_reply(request_id)

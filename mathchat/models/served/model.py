@@ -95,11 +95,11 @@ class ServedModel:
         body = self._sender.parameters.body(request)
         return {name: value for name, value in body.items() if name not in self.wire.streaming}
 
-    def read_batch_reply(self, data: Json, request: Request) -> Completion:
-        """The completion in a response from a batch. Raises as a call does."""
+    def read(self, data: Json, request: Request, *, batched: bool = False) -> Completion:
+        """The completion in a response that came some other way. Raises as a call does."""
         with self._explained():
             completion = read_response(self.wire, data, request)
-        completion = self._sender.as_served(replace(completion, batched=True), data)
+        completion = self._sender.as_served(replace(completion, batched=batched), data)
         return self._finished(completion, request)
 
     def read_batch_error(self, status: int, text: str, request: Request) -> Completion:
