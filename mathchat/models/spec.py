@@ -114,17 +114,12 @@ def build_model(value: Any) -> ModelSpec:
     """A model from YAML: its name, or a mapping that may start from a `preset`."""
     if isinstance(value, str):
         value = {"name": value}
-    return PROVIDERS.build(with_preset(value) if isinstance(value, dict) else value)
-
-
-def with_preset(entry: dict[str, Any]) -> dict[str, Any]:
-    """A model's keys, over those of its `preset` if it names one."""
-    if "preset" not in entry:
-        return entry
-    own = {key: item for key, item in entry.items() if key != "preset"}
-    if not isinstance(entry["preset"], str):
-        raise error_at(key_in(entry, "preset"), "'preset' takes a name or a path.")
-    return merge(load_mapping(find_yaml(entry["preset"], "configs/models", "preset")), own)
+    if isinstance(value, dict) and "preset" in value:
+        if not isinstance(preset := value["preset"], str):
+            raise error_at(key_in(value, "preset"), "'preset' takes a name or a path.")
+        own = {key: item for key, item in value.items() if key != "preset"}
+        value = merge(load_mapping(find_yaml(preset, "configs/models", "preset")), own)
+    return PROVIDERS.build(value)
 
 
 AnyModel = Annotated[SerializeAsAny[ModelSpec], BeforeValidator(build_model)]

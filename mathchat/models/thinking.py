@@ -41,30 +41,22 @@ def read_replies(completion: Completion, request: Request, model: ModelSpec) -> 
     start = _start_of_turn(request.messages[-1].content) if request.continues else "unknown"
     if start == "unknown":
         start = "outside" if _thought_is_hidden(completion) else _start_of(model, request)
-    return [
-        read_reply(reply, start, stops=bool(request.stop), continued=request.continues)
-        for reply in completion.replies
-    ]
+    return [_with_thought_apart(reply, start, request) for reply in completion.replies]
 
 
-def read_reply(
-    reply: Reply, start: Start = "unknown", *, stops: bool = False, continued: bool = False
-) -> Reply:
-    """One reply with its thinking apart. With `stops`, a stop string may have ended it.
-
-    A reply that the model ended itself is its answer, marks or none.
-    """
+def _with_thought_apart(reply: Reply, start: Start, request: Request) -> Reply:
+    """A reply that the model ended itself, not a limit or a stop string, is its answer."""
     thought, text = reply.reasoning or "", reply.text
     if marks_thinking(text):
         marked, text = split_thinking(text)
         thought += marked
     elif not thought.strip():
-        broke_off = (reply.cut and start != "outside") or (stops and start == "inside")
+        broke_off = (reply.cut and start != "outside") or (request.stop and start == "inside")
         if reply.tool_calls or not broke_off:
             return reply
         thought, text = thought + text, ""
     # Servers trim a thought in different ways. The parts of a longer turn keep their seams.
-    if not (reply.cut or continued):
+    if not (reply.cut or request.continues):
         thought, text = thought.strip(), _GAP_AFTER_THOUGHT.sub("", text)
     read = replace(reply, text=text, reasoning=thought or None)
     return reply if read == reply else read

@@ -6,8 +6,7 @@ Jobs join and leave between any two steps, so a long reply holds up no other.
 import asyncio
 import queue
 import threading
-from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -28,6 +27,7 @@ class Engine:
     loaded: "Loaded"
 
     def __init__(self, weights: Weights, task: Task) -> None:
+        self.users = 0
         self.ready: Future[None] = Future()
         # A running future can't be cancelled by one of the several who may wait for it.
         self.ready.set_running_or_notify_cancel()
@@ -38,7 +38,7 @@ class Engine:
         self._computing = threading.Lock()
         threading.Thread(target=self._main, name="local-model", daemon=True).start()
 
-    async def run(self, jobs: list[Job]) -> list[Any]:
+    async def run(self, jobs: Sequence[Job]) -> list[Any]:
         """The jobs' results. Cancelling this stops them at the next step."""
         for job in jobs:
             self._inbox.put(job)
@@ -120,7 +120,6 @@ def _settle(setter: Callable[[Any], None], value: object) -> None:
 
 
 _engines: dict[tuple[Weights, Task], Engine] = {}
-_users: Counter[tuple[Weights, Task]] = Counter()
 _lock = threading.Lock()
 
 
@@ -133,15 +132,14 @@ async def running(weights: Weights, task: Task) -> AsyncIterator[Engine]:
         if key not in _engines:
             _engines[key] = Engine(weights, task)
         engine = _engines[key]
-        _users[key] += 1
+        engine.users += 1
     try:
         await asyncio.wrap_future(engine.ready)
         yield engine
     finally:
         with _lock:
-            _users[key] -= 1
-            last = not _users[key]
-            if last:
-                del _engines[key], _users[key]
+            engine.users -= 1
+            if last := not engine.users:
+                del _engines[key]
         if last:
             engine.stop()

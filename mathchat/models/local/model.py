@@ -1,7 +1,6 @@
 """The `Model` that sends requests to an engine in this process."""
 
 import asyncio
-import copy
 from functools import partial
 from typing import Any
 
@@ -9,10 +8,9 @@ from mathchat.answers import is_mark, marks_thinking
 from mathchat.errors import ContextLimitError
 from mathchat.models.local.engine import Engine
 from mathchat.models.local.sampling import Generation, Sampling, Written
-from mathchat.models.local.settings import LocalSettings
-from mathchat.models.progress import Try, current_try
+from mathchat.models.progress import current_try
+from mathchat.models.spec import ModelSpec
 from mathchat.models.text.format import TextFormat, numbered
-from mathchat.models.text.template import ChatTemplate
 from mathchat.models.text.thoughts import ThinkingMarks, after_thought, as_start_of
 from mathchat.models.text.tool_calls import call_of
 from mathchat.models.types import Completion, Reply, Request
@@ -21,22 +19,23 @@ from mathchat.serial import derive_seed
 DEFAULT_MAX_TOKENS = 2048
 DEFAULT_TEMPERATURE = 1.0
 _CHANNEL_TOKENS = {"<|start|>", "<|channel|>", "<|constrain|>", "<|message|>", "<|end|>"}
-_NO_TEMPLATE = "the model has no chat template, so it was shown plain text."
 
 
 class LocalModel:
     """One spec's way of sampling from weights that other specs may share."""
 
-    def __init__(self, spec: LocalSettings, engine: Engine) -> None:
+    def __init__(
+        self, spec: ModelSpec, engine: Engine, text_format: TextFormat, notes: tuple[str, ...]
+    ) -> None:
         self._spec = spec
         self._engine = engine
         self._tokenizer = engine.loaded.tokenizer
         self._context = engine.loaded.context
         self._end_tokens = engine.loaded.end_tokens
-        self._format = TextFormat(_template(spec, self._tokenizer), spec.tool_prompt)
+        self._format = text_format
         self._unseen = _unseen_tokens(self._tokenizer)
         self._parses_itself = bool(getattr(self._tokenizer, "response_template", None))
-        self._notes = () if self._format.template or spec.api else (_NO_TEMPLATE,)
+        self._notes = notes
         self._marks = ThinkingMarks(self.first_tokens)
 
     async def complete(self, request: Request) -> Completion:
@@ -62,14 +61,12 @@ class LocalModel:
         seeds = [derive_seed(request.seed, index) for index in range(request.n)]
         # Some models mark a tool call, or any part of a reply, with a special token.
         decode = partial(self._decode, whole=bool(request.tools) or self._parses_itself)
-        jobs = [Generation(prompt, sampling, seed, decode) for seed in seeds]
         this_try = current_try()
-        for job in jobs:
-            job.count = partial(_count_token, this_try)
+        jobs = [Generation(prompt, sampling, seed, decode, this_try) for seed in seeds]
         if listener := this_try.listener:
             loop = asyncio.get_running_loop()
             jobs[0].show = lambda piece: loop.call_soon_threadsafe(listener.wrote, piece, False)
-        written = await self._engine.run([*jobs])
+        written = await self._engine.run(jobs)
         replies = [self._reply(request, text, *pair) for pair in zip(written, seeds, strict=True)]
         tokens = sum(reply.tokens for reply in written)
         return Completion(tuple(replies), len(prompt), tokens, notes=self._notes)
@@ -125,20 +122,6 @@ class LocalModel:
             self._end_tokens,
             tuple(filter(None, request.stop)),
         )
-
-
-def _count_token(this_try: Try) -> None:
-    this_try.tokens += 1
-
-
-def _template(spec: LocalSettings, tokenizer: Any) -> ChatTemplate | None:
-    if spec.chat_template:
-        # Other specs may share the tokenizer.
-        tokenizer = copy.copy(tokenizer)
-        tokenizer.chat_template = spec.chat_template.text
-    elif spec.api == "completions" or not (spec.api or tokenizer.chat_template):
-        return None
-    return ChatTemplate(tokenizer, spec.template_options)
 
 
 def _unseen_tokens(tokenizer: Any) -> dict[int, str]:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from mathchat.models.local.jobs import Job
+from mathchat.models.progress import Try
 
 # Sorting a whole vocabulary is slow, and a nucleus nearly always lies within this many tokens.
 _LIKELY_TOKENS = 256
@@ -41,22 +42,26 @@ class Generation(Job):
     """One reply to a prompt."""
 
     def __init__(
-        self, prompt: list[int], sampling: Sampling, seed: int, decode: Callable[[list[int]], str]
+        self,
+        prompt: list[int],
+        sampling: Sampling,
+        seed: int,
+        decode: Callable[[list[int]], str],
+        this_try: Try,
     ) -> None:
         super().__init__(list(prompt))
         self._reply: list[int] = []
         self._sampling = sampling
         self._random = random.Random(seed)
         self._decode = decode
+        self._try = this_try
         self._shown = 0
         self.show: Callable[[str], object] | None = None
         """Takes each new piece of the text, on the engine's thread."""
-        self.count: Callable[[], None] = lambda: None
-        """Is told of each token, on that thread too."""
 
     def take(self, output: Tensor) -> Written | None:
         token = pick(output, self._sampling, self._random.random())
-        self.count()
+        self._try.tokens += 1
         if token in self._sampling.end_tokens:
             return Written(self._decode(self._reply), len(self._reply) + 1, cut=False)
         self._reply.append(token)

@@ -9,12 +9,14 @@ from typing import Any, Literal
 
 import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from mathchat.config.options import Options
 from mathchat.config.places import error_at, path_from
 from mathchat.errors import FatalError, InputError
 from mathchat.extras import require
+from mathchat.models.spec import ModelSpec
+from mathchat.serial import digest
 
 HUB_TIMEOUT = 8
 _SETTINGS = (".json", ".jinja", ".model", ".txt", ".tiktoken")
@@ -41,18 +43,44 @@ class Weights(Options):
     @field_validator("name", mode="before")
     @classmethod
     def _folder_in_full(cls, name: Any) -> Any:
-        return resolve_name(name) if isinstance(name, str) else name
+        return _resolve_name(name) if isinstance(name, str) else name
 
     def weights(self) -> "Weights":
         """These settings alone, without what a subclass adds."""
         return Weights.model_construct(**{key: getattr(self, key) for key in Weights.model_fields})
 
     async def check(self, runtime: object) -> None:
+        """Raise `InputError` within seconds if the model can't be had. Nothing is downloaded."""
         require("local", f"The local model '{self.name}'")
-        await asyncio.to_thread(check_exists, self)
+        await asyncio.to_thread(lambda: _on_disk(self) or _hub_files(self))
 
 
-def resolve_name(name: str) -> str:
+class InProcessSpec(Weights, ModelSpec):
+    """Any model whose weights this process loads."""
+
+    operational = ModelSpec.operational | Weights.operational
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_written_name(cls, data: Any) -> Any:
+        # Reports show a folder as the config wrote it, not as a path of this machine.
+        name = data.get("name") if isinstance(data, dict) else None
+        if isinstance(name, str) and not data.get("label") and _resolve_name(name) != name:
+            return data | {"label": name}
+        return data
+
+    @property
+    def location(self) -> str:
+        """For a folder, this changes with its files: training may put new weights there."""
+        folder = Path(self.name)
+        if not (folder.is_absolute() and folder.is_dir()):
+            return self.provider
+        files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
+        state = digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in files])
+        return f"{self.provider}:{state[:12]}"
+
+
+def _resolve_name(name: str) -> str:
     """A folder's absolute path, or else a hub id as it stands."""
     if not name:
         return name
@@ -61,12 +89,6 @@ def resolve_name(name: str) -> str:
         raise error_at(name, f"{folder} is a file. Name the folder that holds config.json.")
     is_path = name.startswith((".", "~")) or name.count("/") > 1
     return str(folder) if is_path or folder.is_dir() else name
-
-
-def check_exists(weights: Weights) -> None:
-    """Raise `InputError` within seconds if the model can't be had. Nothing is downloaded."""
-    if _on_disk(weights) is None:
-        _hub_files(weights)
 
 
 def fetch(weights: Weights) -> Path:
