@@ -14,7 +14,7 @@ from mathchat.methods.search.rewards import Reward, Scores
 from mathchat.methods.search.solutions import Solution, Step
 from mathchat.models.local.engine import Engine, running
 from mathchat.models.local.jobs import Job
-from mathchat.models.local.settings import InProcessSpec
+from mathchat.models.local.weights import InProcessSpec
 from mathchat.models.prices import Price
 from mathchat.models.text.template import ChatTemplate
 from mathchat.models.types import Completion, Message, Model, Reply, Request
