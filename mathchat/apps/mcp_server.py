@@ -1,9 +1,8 @@
 """Serves the tools, and the grader, over MCP on standard input and output."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -14,13 +13,10 @@ from mathchat.models import AnyModel
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
 from mathchat.sandbox import Limits
-from mathchat.tools import AnyTool, Tool, Toolbox, ToolResult, open_toolbox, tool_list
+from mathchat.tools import AnyTool, Tool, Toolbox, ToolResult, tool_list
 from mathchat.tools.base import NoModel
 from mathchat.tools.wolfram import Wolfram
 from mathchat.version import __version__
-
-if TYPE_CHECKING:
-    from mcp.server.lowlevel import Server
 
 _Text = Annotated[str, Field(max_length=200_000)]
 
@@ -63,20 +59,9 @@ async def serve(config: ServerConfig) -> None:
 
     Nothing is checked or loaded first, since hosts wait only seconds for a server to start.
     """
-    from mcp.server.stdio import stdio_server
-
-    tools: Sequence[Tool] = (*config.tools, *tool_list(f"{__name__}:check_answer"))
-    async with Runtime() as runtime:
-        context = Context(runtime, config.model or NoModel())
-        async with open_toolbox(tools, context, Limits(cpu_seconds=config.timeout)) as toolbox:
-            server = _server_for(toolbox)
-            async with stdio_server() as (reading, writing):
-                await server.run(reading, writing, server.create_initialization_options())
-
-
-def _server_for(toolbox: Toolbox) -> "Server[Any]":
     from mcp import MCPError, types
     from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
 
     async def list_tools(_request: object, _params: object) -> types.ListToolsResult:
         tools = [
@@ -94,4 +79,12 @@ def _server_for(toolbox: Toolbox) -> "Server[Any]":
         content = types.TextContent(type="text", text=result.output)
         return types.CallToolResult(content=[content], is_error=not result.ok)
 
-    return Server("mathchat", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    server = Server(
+        "mathchat", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    offered = (*config.tools, *tool_list(f"{__name__}:check_answer"))
+    async with Runtime() as runtime:
+        context = Context(runtime, config.model or NoModel())
+        toolbox = await Toolbox.open(offered, context, Limits(cpu_seconds=config.timeout))
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())

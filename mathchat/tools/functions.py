@@ -29,17 +29,12 @@ _CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
 @dataclass(frozen=True)
-class Signature:
+class _Signature:
     """A function's parameters: those that the model gives, and those that the harness gives."""
 
     schema: ToolSchema
     model: type[BaseModel]
     supplied: dict[str, type]
-
-    @property
-    def takes_context(self) -> bool:
-        """Whether the function can call the model or open a session."""
-        return Context in self.supplied.values()
 
     def bind(self, arguments: dict[str, Any], context: Context) -> dict[str, Any]:
         """The keywords to call the function with. Raises `ArgumentError`."""
@@ -72,13 +67,9 @@ def acceptable_name(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
 
 
-def signature_of(function: Callable[..., Any]) -> Signature:
-    """The signature of a function or a bound method. Raises `InputError` if it can't be a tool."""
-    return _read(getattr(function, "__func__", function), inspect.ismethod(function))
-
-
 @cache
-def _read(function: Callable[..., Any], is_method: bool) -> Signature:
+def _signature(function: Callable[..., Any], is_method: bool) -> _Signature:
+    """Raises `InputError` if the function can't be a tool."""
     name = getattr(function, "__name__", type(function).__name__)
     if name != acceptable_name(name):
         raise InputError(f"'{name}' can't name a tool. Use up to 64 ASCII letters, digits or _.")
@@ -97,7 +88,7 @@ def _read(function: Callable[..., Any], is_method: bool) -> Signature:
             "Use named parameters of types such as str, int, float, bool, list and Literal."
         ) from None
     del schema["title"]
-    return Signature(ToolSchema(name, description, schema), model, supplied)
+    return _Signature(ToolSchema(name, description, schema), model, supplied)
 
 
 def _model_of(name: str, parameters: list[inspect.Parameter]) -> type[BaseModel]:
@@ -130,7 +121,7 @@ def action_from(function: Callable[..., Any]) -> Action:
     A parameter annotated `Runtime` or `Context` is filled in by the harness. What the function
     raises goes back to the model, apart from a lost connection and MathChat's own errors.
     """
-    signature = signature_of(function)
+    signature = _signature(getattr(function, "__func__", function), inspect.ismethod(function))
 
     async def run(arguments: dict[str, Any], context: Context) -> ToolResult:
         values = signature.bind(arguments, context)
@@ -144,7 +135,7 @@ def action_from(function: Callable[..., Any]) -> Action:
         except (Exception, SystemExit) as error:
             return ToolResult(False, f"{type(error).__name__}: {error}")
 
-    return Action(signature.schema, run, replayed=signature.takes_context)
+    return Action(signature.schema, run, replayed=Context in signature.supplied.values())
 
 
 @cache

@@ -12,9 +12,9 @@ from mathchat.config.registry import Registry
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
 from mathchat.tools.base import NoModel, Tool
-from mathchat.tools.functions import acceptable_name, signature_of, tool_from_function
+from mathchat.tools.functions import acceptable_name, action_from, tool_from_function
 from mathchat.tools.mcp_client import McpServer
-from mathchat.tools.toolbox import open_toolbox, same_name
+from mathchat.tools.toolbox import Toolbox, same_name
 
 TOOLS = Registry(
     "tool",
@@ -24,14 +24,14 @@ TOOLS = Registry(
         "wolfram": "mathchat.tools.wolfram:Wolfram",
         "calculator": "mathchat.tools.calculator:Calculator",
         "step_decomposer": "mathchat.tools.decomposer:StepDecomposer",
-        "formula_lookup": "mathchat.tools.formulas.search:FormulaLookup",
+        "formula_lookup": "mathchat.tools.formulas:FormulaLookup",
         "mcp": "mathchat.tools.mcp_client:McpServer",
     },
     adapt=tool_from_function,
 )
 
 
-def build_tool(value: object) -> Tool:
+def _build_tool(value: object) -> Tool:
     """A tool from YAML. A mapping with a `command` and no `kind` is an MCP server."""
     if isinstance(value, dict) and "command" in value:
         value = {"kind": "mcp", **value}
@@ -40,10 +40,10 @@ def build_tool(value: object) -> Tool:
 
 def tool_list(*entries: object) -> tuple[Tool, ...]:
     """Tools from names or mappings, as for a field's default."""
-    return tuple(build_tool(entry) for entry in entries)
+    return tuple(map(_build_tool, entries))
 
 
-AnyTool = Annotated[SerializeAsAny[Tool], BeforeValidator(build_tool)]
+AnyTool = Annotated[SerializeAsAny[Tool], BeforeValidator(_build_tool)]
 """The type of one entry of a tool list."""
 
 
@@ -57,7 +57,7 @@ def _known_names(tool: Tool) -> set[str]:
         source = pkgutil.resolve_name(tool.kind) if ":" in tool.kind else type(tool)
     except (ImportError, AttributeError, ValueError):
         return set()  # It was given as an object, which need not be importable.
-    return set() if inspect.isclass(source) else {signature_of(source).schema.name}
+    return set() if inspect.isclass(source) else {action_from(source).schema.name}
 
 
 def _without_clashes(entries: Any, build: ValidatorFunctionWrapHandler) -> tuple[Tool, ...]:
@@ -79,5 +79,4 @@ ToolList = Annotated[tuple[AnyTool, ...], WrapValidator(_without_clashes)]
 
 async def check_names(tools: Sequence[Tool], runtime: Runtime) -> None:
     """Refuse the clashes that a config can't show, by opening the tools with no model."""
-    async with open_toolbox(tools, Context(runtime, NoModel())):
-        pass
+    await Toolbox.open(tools, Context(runtime, NoModel()))

@@ -1,11 +1,12 @@
 """The tools of one conversation. Each call is read, journalled once and counted as one query."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from itertools import chain
+from typing import Any, Self
 
 from mathchat.config import Prompt
 from mathchat.errors import InputError
@@ -28,7 +29,7 @@ def from_json(text: str) -> dict[str, Any]:
     return arguments
 
 
-def from_fence(body: str, schema: ToolSchema) -> dict[str, Any]:
+def _from_fence(body: str, schema: ToolSchema) -> dict[str, Any]:
     """The arguments of a fenced query: a JSON object of them, or else the first one alone."""
     parameters = schema.parameters.get("properties", {})
     with suppress(ArgumentError):
@@ -84,28 +85,36 @@ class ToolboxPrompt(Prompt):
     bad_arguments: str
 
 
+_standard_prompt = cache(ToolboxPrompt.standard)
+
+
 class Toolbox:
     """Answers fenced queries and native calls. Await one at a time, or use `call_all`."""
 
     def __init__(self, actions: Sequence[Action], context: Context, prompt: ToolboxPrompt) -> None:
         self._context = context
         self._prompt = prompt
-        self._actions: dict[str, Action] = {}
+        named: dict[str, Action] = {}
         for action in actions:
-            if self._actions.setdefault(action.schema.name.lower(), action) is not action:
+            if named.setdefault(action.schema.name.lower(), action) is not action:
                 raise InputError(same_name(action.schema.name))
-        aliases = {alias: action for action in actions for alias in action.aliases}
-        self._by_name = aliases | self._actions
-
-    @property
-    def languages(self) -> frozenset[str]:
+        self._by_name = {alias: action for action in actions for alias in action.aliases} | named
+        self.languages = frozenset(self._by_name)
         """The fence names that `query` answers, in lower case."""
-        return frozenset(self._by_name)
-
-    @property
-    def schemas(self) -> tuple[ToolSchema, ...]:
+        self.schemas = tuple(action.schema for action in named.values())
         """The tools as native calling describes them."""
-        return tuple(action.schema for action in self._actions.values())
+
+    @classmethod
+    async def open(
+        cls,
+        tools: Iterable[Tool],
+        context: Context,
+        limits: Limits | None = None,
+        prompt: ToolboxPrompt | None = None,
+    ) -> Self:
+        """The toolbox of one conversation. Its sandbox is freed when `context` closes."""
+        offers = [await tool.actions(context, limits or Limits()) for tool in tools]
+        return cls([*chain(*offers)], context, prompt or _standard_prompt())
 
     @property
     def guide(self) -> str:
@@ -115,11 +124,11 @@ class Toolbox:
 
     async def query(self, language: str, body: str) -> ToolResult:
         """Answer a fenced query, whose body is the first argument or a JSON object of them."""
-        return await self._answer(language, body, from_fence, self._context)
+        return await self._answer(language, body, self._context, fenced=True)
 
     async def call(self, name: str, json_arguments: str) -> ToolResult:
         """Answer a native call. An unknown tool or malformed arguments give a failed result."""
-        return await self._answer(name, json_arguments, _from_call, self._context)
+        return await self._answer(name, json_arguments, self._context)
 
     async def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
         """Answer the calls of the transcript's last turn at once, the stateful ones in order."""
@@ -129,19 +138,16 @@ class Toolbox:
             for index in indices:
                 own = self._context.aside(f"call{len(self._context.transcript)}.{index}")
                 call = calls[index]
-                results[index] = await self._answer(call.name, call.arguments, _from_call, own)
+                results[index] = await self._answer(call.name, call.arguments, own)
 
-        stateful = [i for i, call in enumerate(calls) if self._is_stateful(call.name)]
+        actions = (self._by_name.get(call.name.lower()) for call in calls)
+        stateful = [index for index, action in enumerate(actions) if action and action.stateful]
         alone = [[index] for index in range(len(calls)) if index not in stateful]
         await together(run(indices) for indices in (stateful, *alone))
         return [results[index] for index in range(len(calls))]
 
-    def _is_stateful(self, name: str) -> bool:
-        action = self._by_name.get(name.lower())
-        return action is not None and action.stateful
-
     async def _answer(
-        self, name: str, text: str, read: Callable[[str, ToolSchema], Any], context: Context
+        self, name: str, text: str, context: Context, *, fenced: bool = False
     ) -> ToolResult:
         action = self._by_name.get(name.lower())
 
@@ -149,7 +155,8 @@ class Toolbox:
             if action is None:
                 return self._refusal("unknown_tool", name, names=[s.name for s in self.schemas])
             try:
-                return await action.run(read(text, action.schema), context)
+                arguments = _from_fence(text, action.schema) if fenced else from_json(text)
+                return await action.run(arguments, context)
             except ArgumentError as fault:
                 return self._refusal("bad_arguments", name, fault=str(fault))
 
@@ -174,8 +181,7 @@ async def open_toolbox(
     prompt: ToolboxPrompt | None = None,
 ) -> AsyncIterator[Toolbox]:
     """The toolbox of one conversation. Its sandbox is freed when `context` closes."""
-    actions = [a for tool in tools for a in await tool.actions(context, limits or Limits())]
-    yield Toolbox(actions, context, prompt or _standard_prompt())
+    yield await Toolbox.open(tools, context, limits, prompt)
 
 
 def same_name(name: str) -> str:
@@ -184,15 +190,6 @@ def same_name(name: str) -> str:
         f"Two tools are called '{name}'. Remove one from the tool list, "
         "or leave it out of an MCP server's with 'only'."
     )
-
-
-def _from_call(text: str, _schema: ToolSchema) -> dict[str, Any]:
-    return from_json(text)
-
-
-@cache
-def _standard_prompt() -> ToolboxPrompt:
-    return ToolboxPrompt.standard()
 
 
 def sendable(message: Message) -> Message:

@@ -8,7 +8,7 @@ import traceback
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -67,39 +67,105 @@ class QueryResult:
         return [pod.more for pod in self.results if pod.more]
 
 
-@dataclass(frozen=True)
-class Connection:
-    """Where to ask, and how patiently. `variable` is the AppID's source, for messages."""
+class WolframPrompt(Prompt):
+    """What the model is told of a query."""
 
-    app_id: str = field(repr=False)
-    variable: str
-    url: str
-    timeout: float
-    retries: int
+    default = "wolfram"
+    variables = frozenset({"answer", "limit"})
 
-    async def ask(self, query: str) -> QueryResult:
+    result: str
+    not_understood: str
+    no_result: str
+    bad_length: str
+    unfinished: str
+    more: str
+
+
+class Wolfram(Tool):
+    """Ask Wolfram Alpha."""
+
+    operational = frozenset({"app_id_env", "url", "timeout", "retries"})
+
+    app_id_env: str = "WOLFRAM_ALPHA_APPID"
+    url: str = Field(default="https://api.wolframalpha.com/v2/query", pattern=r"^https?://")
+    timeout: float = Field(default=30, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+    prompt: WolframPrompt = Field(default_factory=WolframPrompt.standard)
+
+    @property
+    def app_id(self) -> str:
+        """The AppID in the environment, or an empty string."""
+        return os.environ.get(self.app_id_env, "").strip()
+
+    async def check(self, runtime: Runtime) -> None:
+        """Try the AppID with one query. An outage doesn't refuse the run, as it may pass."""
+
+        @asynccontextmanager
+        async def probe() -> AsyncIterator[None]:
+            try:
+                await self.model_copy(update={"retries": min(self.retries, 2)})._answer("1+1")
+            except FatalError as error:
+                raise InputError(str(error)) from None
+            except InfrastructureError as error:
+                logging.getLogger(__name__).warning("The AppID could not be checked. %s", error)
+            yield
+
+        await runtime.shared(("wolfram", self.url, self.app_id_env), probe)
+
+    async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
+        return [action_from(self.wolfram)]
+
+    async def wolfram(
+        self, query: Annotated[str, "One short question, such as: solve x^3 - 2x = 1"]
+    ) -> ToolResult:
+        """Ask Wolfram Alpha. It remembers nothing from one query to the next."""
+        query = " ".join(query.split())
+        if not 0 < len(query) <= MAX_QUERY_CHARS:
+            return ToolResult(False, self.prompt.render("bad_length", limit=MAX_QUERY_CHARS))
+        answer = await self._answer(query)
+        key = "no_result" if answer.understood else "not_understood"
+        keys = ["result" if answer.results else key]
+        keys += ["unfinished"] if answer.unfinished else []
+        keys += ["more"] if answer.more else []
+        texts = (self.prompt.render(key, answer=answer) for key in keys)
+        return ToolResult(bool(answer.results), "\n".join(texts))
+
+    @property
+    def _variable(self) -> str:
+        """Its name is not shown unless it looks like one: it may be the AppID itself."""
+        return self.app_id_env if self.app_id_env.isidentifier() else "named by 'app_id_env'"
+
+    async def _answer(self, query: str) -> QueryResult:
         """The answer. Raises `FatalError` for a bad AppID, `InfrastructureError` for an outage."""
+        if not self.app_id:
+            raise FatalError(
+                f"The wolfram tool needs an AppID. Set the environment variable {self._variable} "
+                "to one from developer.wolframalpha.com, or remove the tool."
+            )
         parameters: list[tuple[str, str]] = []
-        answer = await self._ask(query, parameters)
+        answer = await self._request(query, parameters)
         if answer.unfinished:
             # By default a stage gets 3 to 8 s. The reply's `recalculate` address would add only
             # the scanners that timed out, and names a host that the user did not choose.
             seconds = f"{min(self.timeout * 2 / 3, _TOTAL_SECONDS):g}"
             stages = ("scan", "pod", "format", "parse", "total")
             parameters = [(f"{stage}timeout", seconds) for stage in stages]
-            answer = _fuller(answer, await self._ask(query, parameters))
+            answer = _fuller(answer, await self._request(query, parameters))
         presses: Counter[str] = Counter()
         for _ in range(_MORE_REQUESTS):
             if not answer.more:
                 break
             presses.update(answer.more)
             states = [("podstate", f"{n}@{s}" if n > 1 else s) for s, n in presses.items()]
-            before, answer = answer, _fuller(answer, await self._ask(query, parameters + states))
+            before, answer = (
+                answer,
+                _fuller(answer, await self._request(query, parameters + states)),
+            )
             if answer == before:
                 break
         return answer
 
-    async def _ask(self, query: str, parameters: list[tuple[str, str]]) -> QueryResult:
+    async def _request(self, query: str, parameters: list[tuple[str, str]]) -> QueryResult:
         import wolframalpha
 
         logging.getLogger("httpx").addFilter(_hide_app_id)
@@ -123,7 +189,7 @@ class Connection:
         if refused or (isinstance(error, ValueError) and _ABOUT_THE_KEY.search(str(error))):
             raise FatalError(
                 f"Wolfram Alpha refused the AppID ({self._cause(error, response)}). "
-                f"Check the environment variable {self.variable}, and the AppID's quota."
+                f"Check the environment variable {self._variable}, and the AppID's quota."
             ) from None
 
     def _cause(self, error: Exception, response: "httpx.Response | None") -> str:
@@ -216,77 +282,3 @@ def _all(parent: Any, tag: str) -> list[Any]:
     """The XML parser gives a lone child bare, and several as a list."""
     children = parent.get(tag)
     return children if isinstance(children, list) else [children] if children else []
-
-
-class WolframPrompt(Prompt):
-    """What the model is told of a query."""
-
-    default = "wolfram"
-    variables = frozenset({"answer", "limit"})
-
-    result: str
-    not_understood: str
-    no_result: str
-    bad_length: str
-    unfinished: str
-    more: str
-
-
-class Wolfram(Tool):
-    """Ask Wolfram Alpha."""
-
-    operational = frozenset({"app_id_env", "url", "timeout", "retries"})
-
-    app_id_env: str = "WOLFRAM_ALPHA_APPID"
-    url: str = Field(default="https://api.wolframalpha.com/v2/query", pattern=r"^https?://")
-    timeout: float = Field(default=30, gt=0)
-    retries: int = Field(default=3, ge=0, le=10)
-    prompt: WolframPrompt = Field(default_factory=WolframPrompt.standard)
-
-    @property
-    def app_id(self) -> str:
-        """The AppID in the environment, or an empty string."""
-        return os.environ.get(self.app_id_env, "").strip()
-
-    async def check(self, runtime: Runtime) -> None:
-        """Try the AppID with one query. An outage doesn't refuse the run, as it may pass."""
-
-        @asynccontextmanager
-        async def probe() -> AsyncIterator[None]:
-            try:
-                await self._connection(min(self.retries, 2)).ask("1+1")
-            except FatalError as error:
-                raise InputError(str(error)) from None
-            except InfrastructureError as error:
-                logging.getLogger(__name__).warning("The AppID could not be checked. %s", error)
-            yield
-
-        await runtime.shared(("wolfram", self.url, self.app_id_env), probe)
-
-    async def actions(self, context: Context, limits: Limits) -> Sequence[Action]:
-        return [action_from(self.wolfram)]
-
-    async def wolfram(
-        self, query: Annotated[str, "One short question, such as: solve x^3 - 2x = 1"]
-    ) -> ToolResult:
-        """Ask Wolfram Alpha. It remembers nothing from one query to the next."""
-        query = " ".join(query.split())
-        if not 0 < len(query) <= MAX_QUERY_CHARS:
-            return ToolResult(False, self.prompt.render("bad_length", limit=MAX_QUERY_CHARS))
-        answer = await self._connection(self.retries).ask(query)
-        key = "no_result" if answer.understood else "not_understood"
-        keys = ["result" if answer.results else key]
-        keys += ["unfinished"] if answer.unfinished else []
-        keys += ["more"] if answer.more else []
-        texts = (self.prompt.render(key, answer=answer) for key in keys)
-        return ToolResult(bool(answer.results), "\n".join(texts))
-
-    def _connection(self, retries: int) -> Connection:
-        # The variable's name is not shown unless it looks like one: it may be the AppID itself.
-        variable = self.app_id_env if self.app_id_env.isidentifier() else "named by 'app_id_env'"
-        if not self.app_id:
-            raise FatalError(
-                f"The wolfram tool needs an AppID. Set the environment variable {variable} "
-                "to one from developer.wolframalpha.com, or remove the tool."
-            )
-        return Connection(self.app_id, variable, self.url, self.timeout, retries)

@@ -6,7 +6,7 @@ import json
 from mathchat.models.spec import build_model
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
-from mathchat.tools import open_toolbox, tool_list
+from mathchat.tools import Toolbox, tool_list
 from mathchat.tools.base import NoModel
 from support.sandbox import warm_sandbox
 from support.servers import choice
@@ -22,14 +22,14 @@ def use(tool, *queries, model=None):
             tools = tool_list(tool)
             await runtime.check(*tools)
             context = Context(runtime, build_model(model) if model else NoModel())
-            async with open_toolbox(tools, context) as toolbox:
-                name = toolbox.schemas[0].name
-                return [
-                    await toolbox.query(name, query)
-                    if isinstance(query, str)
-                    else await toolbox.call(name, json.dumps(query))
-                    for query in queries
-                ]
+            toolbox = await Toolbox.open(tools, context)
+            name = toolbox.schemas[0].name
+            return [
+                await toolbox.query(name, query)
+                if isinstance(query, str)
+                else await toolbox.call(name, json.dumps(query))
+                for query in queries
+            ]
 
     return asyncio.run(run())
 

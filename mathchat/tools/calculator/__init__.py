@@ -120,10 +120,8 @@ class Calculator(Tool):
         Angles are in radians unless marked with °. log is natural; log(8, 2) has base 2.
         """
         request = [expression, operation, variable, lower, upper, point, digits]
-        limits, imports = (
-            Limits(cpu_seconds=self.timeout),
-            "from typed_maths.operations import answer",
-        )
+        limits = Limits(cpu_seconds=self.timeout)
+        imports = "from typed_maths.operations import answer"
         try:
             async with typed_maths(runtime.sandbox, limits, imports) as run:
                 outcome = json.loads(await run(f"print(answer(*{request!r}))"))

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypeAlias
@@ -46,16 +46,14 @@ class Embeddings(Options):
     @field_validator("name", mode="before")
     @classmethod
     def _anchor_folder(cls, value: object) -> object:
-        is_folder = isinstance(value, str) and value and (path_from(value) / "config.json").exists()
-        return str(path_from(value)) if isinstance(value, str) and is_folder else value
+        if isinstance(value, str) and value and (path_from(value) / "config.json").exists():
+            return str(path_from(value))
+        return value
 
     async def open(self, runtime: Runtime) -> "Embedder":
         """The model, which is loaded or connected to once for a runtime."""
-
-        def connect() -> AbstractAsyncContextManager["Embedder"]:
-            return _at_endpoint(self) if self.base_url else _local(self)
-
-        return await runtime.shared(("embeddings", self), connect)
+        connect = _at_endpoint if self.base_url else _local
+        return await runtime.shared(("embeddings", self), partial(connect, self))
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import accumulate
-from typing import Self
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -27,7 +25,7 @@ _PHRASE_WEIGHT = 4
 _BETWEEN_PHRASES = re.compile("[\uff1a\uff1b\uff0c\u3001]")  # Chinese colons and commas.
 
 
-async def vectors_of(texts: Sequence[str], embedder: Embedder) -> Vectors:
+async def _vectors_of(texts: Sequence[str], embedder: Embedder) -> Vectors:
     """The texts' vectors. One is made anew each time, to see that the model is still the same."""
     path = cache_folder() / "formulas" / f"{digest(embedder.source, texts)}.npy"
     (probe,) = await embedder.embed(texts[:1])
@@ -42,47 +40,38 @@ async def vectors_of(texts: Sequence[str], embedder: Embedder) -> Vectors:
     return vectors
 
 
-@dataclass(frozen=True)
 class Index:
-    """A library that is ready to be searched: by keywords alone if it has no `embedder`."""
+    """A library that can be searched by keywords and, after `embed`, by meaning too."""
 
-    formulas: list[Formula]
-    keywords: Keywords
-    phrases: Phrases
-    shapes: Keywords
-    embedder: Embedder | None
-    vectors: Vectors
-    """A row for each wording of each formula, in order."""
-    starts: list[int]
-    """Each formula's first row."""
-
-    @classmethod
-    async def build(cls, formulas: list[Formula], embedder: Embedder | None) -> Self:
+    def __init__(self, formulas: list[Formula]) -> None:
         """Index the formulas' words and examples. Their statements would dilute the match."""
-        wordings = [_wordings(formula) for formula in formulas]
-        keywords = Keywords([terms(" ; ".join(own)) for own in wordings])
-        phrases = Phrases([_phrases(formula) for formula in formulas], keywords)
-        shapes = Keywords([[s for text in f.examples for s in shapes_in(text)] for f in formulas])
-        texts = [text for own in wordings for text in own]
-        vectors = await vectors_of(texts, embedder) if embedder else np.empty(0, np.float32)
-        starts = [0, *accumulate(map(len, wordings[:-1]))]
-        return cls(formulas, keywords, phrases, shapes, embedder, vectors, starts)
+        self._formulas = formulas
+        self._wordings = [_wordings(formula) for formula in formulas]
+        self._keywords = Keywords([terms(" ; ".join(own)) for own in self._wordings])
+        self._phrases = Phrases([_phrases(formula) for formula in formulas], self._keywords)
+        self._shapes = Keywords([chain(*map(shapes_in, formula.examples)) for formula in formulas])
+        self._embedder: Embedder | None = None
+
+    async def embed(self, embedder: Embedder) -> None:
+        """Get a vector for each wording of each formula."""
+        self._vectors = await _vectors_of([*chain(*self._wordings)], embedder)
+        self._embedder = embedder
 
     async def search(self, question: str, k: int) -> list[Formula]:
         """The best `k` formulas. One that is asked for by its name comes first."""
         query = in_words(question)
         wanted = set(terms(query))
-        scores = _KEYWORD_WEIGHT * np.array(self.keywords.scores(wanted))
+        scores = _KEYWORD_WEIGHT * np.array(self._keywords.scores(wanted))
         name = question.strip().casefold()
-        scores[[formula.name.casefold() == name for formula in self.formulas]] = np.inf
+        scores[[formula.name.casefold() == name for formula in self._formulas]] = np.inf
         candidates = scores > 0
-        scores += _PHRASE_WEIGHT * np.array(self.phrases.scores(wanted))
-        scores += _SHAPE_WEIGHT * np.array(self.shapes.scores(shapes_in(question)))
-        if self.embedder and query:
-            scores += await self._closeness(query, self.embedder)
+        scores += _PHRASE_WEIGHT * np.array(self._phrases.scores(wanted))
+        scores += _SHAPE_WEIGHT * np.array(self._shapes.scores(shapes_in(question)))
+        if self._embedder and query:
+            scores += await self._closeness(query, self._embedder)
             candidates[:] = True
         best = np.argsort(-scores, kind="stable")[:k]
-        return [self.formulas[i] for i in best if candidates[i]]
+        return [self._formulas[i] for i in best if candidates[i]]
 
     async def _closeness(self, query: str, embedder: Embedder) -> Vectors:
         """How near the query is to each formula's nearest wording, and to the centre of them all.
@@ -90,8 +79,9 @@ class Index:
         It is in standard deviations, since each model has its own range of cosines.
         """
         (vector,) = await embedder.embed([query])
-        nearest = np.maximum.reduceat(self.vectors @ vector, self.starts)
-        centres = np.add.reduceat(self.vectors, self.starts)
+        starts = [0, *accumulate(map(len, self._wordings[:-1]))]
+        nearest = np.maximum.reduceat(self._vectors @ vector, starts)
+        centres = np.add.reduceat(self._vectors, starts)
         central = centres @ vector / np.linalg.norm(centres, axis=1).clip(1e-12)
         closeness: Vectors = (nearest + central) / max((nearest + central).std(), 1e-6)
         return closeness

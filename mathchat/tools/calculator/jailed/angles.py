@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from .checking import WAVE_TYPES
-from .vocabulary import ReadError, Value
+from .vocabulary import ReadError, Value, letters_in
 
 _ARC_TYPES = (sp.asin, sp.acos, sp.atan, sp.acot, sp.asec, sp.acsc)
 # Nobody shifts a wave by as many radians as this, or ends a range at 30 or 90 of them.
@@ -75,10 +75,10 @@ def has_angles(written: list[Value]) -> bool:
 
 def angle_letters(written: list[Value]) -> set[Value]:
     """The letters that stand for angles: in a sine, under a mark, or added to such a one."""
-    letters = sp.Tuple(*sp.Tuple(*written).atoms(Degrees)).free_symbols
+    letters = letters_in(sp.Tuple(*written).atoms(Degrees))
     for terms in _sums_of_angles(written, letters):
         letters |= {term for term in terms if term.is_Symbol}
-    return set(letters)
+    return letters
 
 
 def in_degrees(written: list[Value], said: set[str]) -> bool:
@@ -86,7 +86,7 @@ def in_degrees(written: list[Value], said: set[str]) -> bool:
     arguments = [angle.args[0] for angle in sp.Tuple(*written).atoms(_Angle)]
     ends = [
         constant
-        for terms in _sums_of_angles(written, sp.Tuple(*arguments).free_symbols)
+        for terms in _sums_of_angles(written, letters_in(arguments))
         for constant in terms.get(sp.S.One, ())
     ]
     has_pi = sp.Tuple(*arguments, *ends).has(sp.pi)
@@ -121,7 +121,7 @@ def expression_unit(written: list[Value], said: set[str]) -> Unit:
     angles = whole.atoms(_Angle)
     if not (angles or whole.has(*_ARC_TYPES)) or "radians" in said or sp.Tuple(*angles).has(sp.pi):
         return RADIANS
-    is_alone = not (sp.Tuple(*angles).free_symbols or _outside(WAVE_TYPES, whole).has(Degrees))
+    is_alone = not (letters_in(angles) or _outside(WAVE_TYPES, whole).has(Degrees))
     return DEGREES if is_alone or not whole.atoms(Degrees) - angles else RADIANS
 
 
@@ -148,8 +148,8 @@ def _refuse_mixing(relation: Value) -> None:
         if has_wave and any(isinstance(term.as_coeff_Mul()[1], Degrees) for term in terms):
             raise ReadError("it adds degrees to a ratio. Put the angle in brackets: sin(x + 30°)")
     angles = relation.atoms(_Angle)
-    numbers = sp.Tuple(*(relation.atoms(Degrees) - angles)).free_symbols
-    for x in sorted(sp.Tuple(*angles).free_symbols - numbers, key=str):
+    numbers = letters_in(relation.atoms(Degrees) - angles)
+    for x in sorted(letters_in(angles) - numbers, key=str):
         if _outside(WAVE_TYPES, *relation.args).has(x):
             raise ReadError(
                 f"{x} is both an angle and a number. If it is the number of degrees, write "

@@ -28,9 +28,9 @@ _NEEDS: dict[tuple[type, ...], Callable[[Value], tuple[type, Value]]] = {
 }
 
 
-def surviving(candidates: list[Solution], relations: list[Value]) -> list[Solution]:
-    """The candidates that no relation refutes."""
-    return [one for one in candidates if not any(refutes(check, one) for check in relations)]
+def satisfies(solution: Solution, relations: list[Value]) -> bool:
+    """Whether no relation refutes it."""
+    return not any(refutes(relation, solution) for relation in relations)
 
 
 def refutes(relation: Value, solution: Solution) -> bool:
@@ -98,6 +98,11 @@ def approximate(value: Value, digits: int) -> Value:
     parts = (_evaluated(value, digits + more).as_real_imag() for more in (20, 40))
     real, imaginary = map(_settled, *parts)
     return (real + sp.I * imaginary).evalf(digits)
+
+
+def as_float(value: Value) -> float:
+    """The nearest float to a real number."""
+    return float(approximate(value, 17))
 
 
 def has_odd_root(value: Value) -> bool:

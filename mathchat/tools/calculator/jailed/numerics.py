@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 
 from .checking import Solution, approximate
-from .vocabulary import Value
+from .vocabulary import Value, letters_in
 
 Array = Any
 Window = tuple[float, float]
@@ -167,7 +167,7 @@ def misses_a_solution(equations: list[Value], unknowns: list[Value], found: list
     The equations are quotients of polynomials. Their other letters are given random values.
     """
     random = np.random.default_rng(0)
-    others = sorted(sp.Tuple(*equations).free_symbols - {*unknowns}, key=str)
+    others = sorted(letters_in(equations) - {*unknowns}, key=str)
     fixed = {letter: sp.Rational(int(random.integers(101, 300)), 97) for letter in others}
     tops, bottoms = zip(*(e.subs(fixed).as_numer_denom() for e in equations), strict=True)
     system = sp.Matrix([_without_repeats(top, unknowns) for top in tops])

@@ -24,6 +24,7 @@ from .vocabulary import (
     double_factorial,
     explained,
     factorial,
+    letters_in,
     limit,
     matrix,
     only_variable,
@@ -42,52 +43,10 @@ _MIXED_NUMBER = re.compile(r"\\frac \{ (\d+) \} (?:\{ (\d+) \}|(\d+))")
 
 _DEFINED = re.compile(r"(?:^|[,;] )([A-Za-z]) \( [a-z] \) =")
 _MISFIT = "its parts don't fit together: check where it has a matrix, a list or an equation"
+_NO_FUNCTION = "'{0}' is not a known function. To multiply, write {0}*(...)"
 _ROOTS = ("sqrt", "cbrt", "conj")
 # The subject of a range that names none, as in: sin x = 0 in [0, pi].
 _IMPLIED = sp.Dummy()
-
-
-class Cursor:
-    """Reads tokens from left to right. Past the end, every token is the empty string."""
-
-    def __init__(self, tokens: list[str]) -> None:
-        self.tokens = tokens
-        self.position = 0
-        self._depth = 0
-
-    def peek(self, ahead: int = 0) -> str:
-        """A coming token."""
-        index = self.position + ahead
-        return self.tokens[index] if 0 <= index < len(self.tokens) else ""
-
-    def take(self) -> str:
-        """The next token, which is passed."""
-        self.position += 1
-        return self.peek(-1)
-
-    def accept(self, *tokens: str) -> str:
-        """The next token if it is one of these, or else the empty string."""
-        return self.take() if self.peek() in tokens else ""
-
-    def expect(self, token: str) -> None:
-        """Pass `token`, which must come next."""
-        if not self.accept(token):
-            raise self.error(f"expected '{token}'")
-
-    def error(self, message: str) -> ReadError:
-        """An error that says where the reader is."""
-        before = " ".join(self.tokens[max(0, self.position - 6) : self.position])
-        found = f"found '{self.peek()}'" if self.peek() else "the text ends"
-        return ReadError(f"{message}, but {found}" + (f" after '{before}'" if before else ""))
-
-    @contextmanager
-    def nested(self) -> Iterator[None]:
-        """Counts a level of nesting, and refuses too many."""
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise ReadError(f"the text is nested over {MAX_DEPTH} levels deep")
-        yield
-        self._depth -= 1
 
 
 @dataclass(frozen=True)
@@ -130,24 +89,22 @@ def read_all(text: str, unknowns: Collection[str] = (), unit: Unit = RADIANS) ->
             if reader.peek(1) and _names_a_matrix(value):
                 reader.matrices[value.lhs.name] = value.rhs
             else:
-                parts = _shared_out(values, _flattened(value))
-                values += parts
+                _add_shared(values, _flattened(value))
     if any(value.has(_IMPLIED) for value in values):
-        x = only_variable(sp.Tuple(*(sp.Tuple(*values).free_symbols - {_IMPLIED})))
+        x = only_variable(sp.Tuple(*(letters_in(values) - {_IMPLIED})))
         values = [_with(value, _IMPLIED, x) for value in values]
     return Statements(values, reader.terms, frozenset(reader.names))
 
 
-def _shared_out(earlier: list[Value], conditions: list[Value]) -> list[Value]:
-    """In x, y > 0 the condition is on both. The lone letters are taken off the end of `earlier`."""
-    letters = sp.Tuple(*conditions).free_symbols
-    if len(letters) != 1 or any(not part.is_Relational or part.is_Equality for part in conditions):
-        return conditions
+def _add_shared(statements: list[Value], parts: list[Value]) -> None:
+    """In x, y > 0 the condition is on both, so it takes the place of the lone letters before it."""
+    letters = letters_in(parts)
     shared: list[Value] = []
-    while earlier and earlier[-1].is_Symbol:
-        other = earlier.pop()
-        shared[:0] = [_with(condition, min(letters), other) for condition in conditions]
-    return shared + conditions
+    if len(letters) == 1 and all(part.is_Relational and not part.is_Equality for part in parts):
+        while statements and statements[-1].is_Symbol:
+            other = statements.pop()
+            shared[:0] = [_with(condition, min(letters), other) for condition in parts]
+    statements += shared + parts
 
 
 def _with(value: Value, old: Value, new: Value) -> Value:
@@ -165,14 +122,15 @@ def _flattened(value: Value) -> list[Value]:
     return [part for item in value for part in _flattened(item)] if related else [value]
 
 
-class Reader(Cursor):
+class Reader:
     """A recursive-descent parser. Its methods go from the loosest binding to the tightest."""
 
     def __init__(self, text: str, unknowns: Collection[str] = (), unit: Unit = RADIANS) -> None:
         self.unit = unit
         tokens = tokenize(text, unknowns)
         refuse_slips(text, tokens, unknowns)
-        super().__init__([token.text for token in tokens])
+        self.tokens = [token.text for token in tokens]
+        self.position = self._depth = 0
         self._unknowns = {*unknowns, *("i" if _INDEX_I.search(" ".join(self.tokens)) else "")}
         self._bars = 0
         self.matrices: dict[str, Value] = {}
@@ -181,6 +139,40 @@ class Reader(Cursor):
         self._functions = {"f", "g", *_DEFINED.findall(" ".join(self.tokens))}
         self.differentials: list[Value] = []
         """For each integral that is open, its variable, or None until its dx has been read."""
+
+    def peek(self, ahead: int = 0) -> str:
+        """A coming token. Past the end, each is the empty string."""
+        index = self.position + ahead
+        return self.tokens[index] if 0 <= index < len(self.tokens) else ""
+
+    def take(self) -> str:
+        """The next token, which is passed."""
+        self.position += 1
+        return self.peek(-1)
+
+    def accept(self, *tokens: str) -> str:
+        """The next token if it is one of these, or else the empty string."""
+        return self.take() if self.peek() in tokens else ""
+
+    def expect(self, token: str) -> None:
+        """Pass `token`, which must come next."""
+        if not self.accept(token):
+            raise self.error(f"expected '{token}'")
+
+    def error(self, message: str) -> ReadError:
+        """An error that says where the reader is."""
+        before = " ".join(self.tokens[max(0, self.position - 6) : self.position])
+        found = f"found '{self.peek()}'" if self.peek() else "the text ends"
+        return ReadError(f"{message}, but {found}" + (f" after '{before}'" if before else ""))
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """Counts a level of nesting, and refuses too many."""
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise ReadError(f"the text is nested over {MAX_DEPTH} levels deep")
+        yield
+        self._depth -= 1
 
     def whole(self) -> Value:
         """The one value that the text holds."""
@@ -236,9 +228,7 @@ class Reader(Cursor):
             called = not sign and self.peek(-1).isalpha() and self.peek() == "("
             name, factor = self.peek(-1), self.signed()
             if called and isinstance(factor, sp.Tuple):
-                raise ReadError(
-                    f"'{name}' is not a known function. To multiply, write {name}*(...)"
-                )
+                raise ReadError(_NO_FUNCTION.format(name))
             left, right = _number(value), _number(factor)
             if sign == "/":
                 value = self.divide(left, right)
@@ -339,9 +329,7 @@ class Reader(Cursor):
             if name in self._functions and self.take():
                 return sp.Function(name)(*self.items(")"))
             if is_word(name):
-                raise ReadError(
-                    f"'{name}' is not a known function. To multiply, write {name}*(...)"
-                )
+                raise ReadError(_NO_FUNCTION.format(name))
         self.names.add(name)
         return self.matrices.get(name, sp.Symbol(name))
 
@@ -530,15 +518,12 @@ def _integral(reader: Reader) -> Value:
     return sp.Integral(body, (variable, *bounds))
 
 
-def _series(kind: Callable[..., Value]) -> Callable[[Reader], Value]:
-    def read(reader: Reader) -> Value:
-        index = _subscript_variable(reader, "=")
-        first = reader.until("}")
-        reader.expect("^")
-        last = reader.operand(scripts=False)
-        return kind(reader.product(), (index, first, last))
-
-    return read
+def _series(kind: Callable[..., Value], reader: Reader) -> Value:
+    index = _subscript_variable(reader, "=")
+    first = reader.until("}")
+    reader.expect("^")
+    last = reader.operand(scripts=False)
+    return kind(reader.product(), (index, first, last))
 
 
 def _limit(reader: Reader) -> Value:
@@ -548,7 +533,7 @@ def _limit(reader: Reader) -> Value:
         depth += (token == "{") - (token == "}")
         inside.append(token)
     point, side = split_side(" ".join(inside))
-    return limit(reader.product(), variable, type(reader)(point).whole(), side)
+    return limit(reader.product(), variable, Reader(point).whole(), side)
 
 
 def split_side(point: str) -> tuple[str, str]:
@@ -570,8 +555,8 @@ COMMANDS: dict[str, Callable[[Reader], Value]] = {
     r"\binom": _binomial,
     r"\derive": _derivative,
     r"\int": _integral,
-    r"\sum": _series(sp.Sum),
-    r"\prod": _series(sp.Product),
+    r"\sum": partial(_series, sp.Sum),
+    r"\prod": partial(_series, sp.Product),
     r"\lim": _limit,
     "⌊": lambda reader: sp.floor(reader.until("⌋")),
     "⌈": lambda reader: sp.ceiling(reader.until("⌉")),

@@ -11,10 +11,18 @@ from itertools import pairwise
 
 import sympy as sp
 
-from .checking import FLOAT_DIGITS, approximate, bends, oscillates, period, refutes
+from .checking import (
+    FLOAT_DIGITS,
+    approximate,
+    as_float,
+    bends,
+    oscillates,
+    period,
+    satisfies,
+)
 from .numerics import Window
 from .roots import RootFinder, Zeros, within_period
-from .vocabulary import Value, gap
+from .vocabulary import Value, equals_zero, gap
 
 USUAL_WINDOW = (-20.0, 20.0)
 _WIDE_WINDOW = (-1e9, 1e9)
@@ -76,7 +84,7 @@ class RealSolver:
         for equation in _equations(waves)[:1]:
             if (factors := _factors(equation, x)) != [gap(equation)]:
                 others = [relation for relation in relations if relation is not equation]
-                cases = ([sp.Eq(factor, 0, evaluate=False), *others] for factor in factors)
+                cases = ([equals_zero(factor), *others] for factor in factors)
                 return _without_repeats([piece for case in cases for piece in self.solve(case)])
         return self._in_range(waves + bounds, allowed[0].start, allowed[-1].end)
 
@@ -92,8 +100,8 @@ class RealSolver:
                 start if start.is_finite else min(low, end + low),
                 end if end.is_finite else max(high, start + high),
             )
-            self._doubt((_place(start), _place(end)))
-        return self._between(relations, start, end, (_place(start), _place(end)))
+            self._doubt((as_float(start), as_float(end)))
+        return self._between(relations, start, end, (as_float(start), as_float(end)))
 
     def _repeating(self, waves: list[Value], length: Value, allowed: list[Piece]) -> list[Piece]:
         pieces = self._between(waves, sp.S.Zero, length, (0, float(length)), length)
@@ -130,33 +138,23 @@ class RealSolver:
         ends = [point for point in (start, end) if stretches and point.is_finite]
         cuts = _distinct([*ends, *exact, *found])
         cuts = [cut for cut in cuts if _order(start, cut) <= 0 <= _order(end, cut)]
-        pieces = [Piece(cut, cut) for cut in cuts if self._holds(relations, cut)]
+        pieces = [Piece(cut, cut) for cut in cuts if satisfies({self._x: cut}, relations)]
         if stretches:
             line = [*[start][start.is_finite :], *cuts, *[end][end.is_finite :]]
-            pieces = _joined(pieces, list(self._stretches(relations, line)))
+            for left, right in pairwise(line):
+                if satisfies({self._x: inside(left, right)}, relations):
+                    pieces.append(Piece(left, right, True, True))
+            pieces = _joined(pieces)
         used = {point for piece in pieces for point in (piece.start, piece.end)}
         self.crowded |= any(zeros.crowded for zeros in sources)
         is_agreed = used <= {*exact, start, end} and all(zeros.complete for zeros in sources)
         if self.crowded or not is_agreed:
             self._doubt(None if length else window)
-        tidy = {point: self._finder.tidied(point) for point in used if point.is_finite}
-        return [
-            replace(
-                piece, start=tidy.get(piece.start, piece.start), end=tidy.get(piece.end, piece.end)
-            )
-            for piece in pieces
-        ]
+        tidy = {point: self._finder.tidied(point) if point.is_finite else point for point in used}
+        return [replace(piece, start=tidy[piece.start], end=tidy[piece.end]) for piece in pieces]
 
     def _zeros(self, equation: Value, window: Window, length: Value = None) -> Zeros:
         return self._finder.zeros(gap(equation), _padded(window), length)
-
-    def _stretches(self, relations: list[Value], line: list[Value]) -> Iterator[Piece]:
-        for start, end in pairwise(line):
-            if self._holds(relations, inside(start, end)):
-                yield Piece(start, end, True, True)
-
-    def _holds(self, relations: list[Value], point: Value) -> bool:
-        return not any(refutes(relation, {self._x: point}) for relation in relations)
 
     def _doubt(self, window: Window | None) -> None:
         self.sure = False
@@ -193,10 +191,6 @@ def _padded(window: Window) -> Window:
     return window[0] - pad, window[1] + pad
 
 
-def _place(point: Value) -> float:
-    return float(approximate(point, 17))
-
-
 def _order(a: Value, b: Value) -> int:
     """-1, 0 or 1, as `a` is below, at or above `b`."""
     rough = 12 if a.has(sp.Float) or b.has(sp.Float) else FLOAT_DIGITS
@@ -217,9 +211,9 @@ def _distinct(points: list[Value]) -> list[Value]:
     return [point for _, point in kept]
 
 
-def _joined(points: list[Piece], stretches: list[Piece]) -> list[Piece]:
+def _joined(pieces: list[Piece]) -> list[Piece]:
     joined: list[Piece] = []
-    for piece in sorted(points + stretches, key=_position):
+    for piece in sorted(pieces, key=_position):
         last = joined[-1] if joined else None
         if last and last.end == piece.start and not (last.right_open and piece.left_open):
             joined[-1] = replace(last, end=piece.end, right_open=piece.right_open)
@@ -251,10 +245,10 @@ def _laid_over(span: Piece, piece: Piece, step: Value) -> Iterator[Piece]:
     """The copies of `piece` within `span`: those that are cut short, and the rest as a family."""
     first, last, tried = -sp.oo, sp.oo, set()
     if span.start.is_finite:
-        turn = math.floor(_place((span.start - piece.start) / step))
+        turn = math.floor(as_float((span.start - piece.start) / step))
         first, tried = sp.Integer(turn + 2), {turn - 1, turn, turn + 1}
     if span.end.is_finite:
-        turn = math.ceil(_place((span.end - piece.end) / step))
+        turn = math.ceil(as_float((span.end - piece.end) / step))
         last, tried = sp.Integer(turn - 2), tried | {turn - 1, turn, turn + 1}
     copies = {turn: piece.moved(turn * step) for turn in tried}
     parts = {turn: _overlap(copy, span) for turn, copy in copies.items()}
@@ -292,15 +286,14 @@ def _listed(pieces: list[Piece]) -> list[Piece]:
 
 def _without_repeats(pieces: list[Piece]) -> list[Piece]:
     def is_in(point: Value, family: Piece) -> bool:
-        turn = round(_place((point - family.start) / family.step))
+        turn = round(as_float((point - family.start) / family.step))
         is_turn = family.turns[0] <= turn <= family.turns[1]
         return bool(is_turn) and _order(family.start + turn * family.step, point) == 0
 
     families = [piece for piece in pieces if piece.step]
-    single = [piece for piece in dict.fromkeys(pieces) if not piece.step]
     single = [
         piece
-        for piece in single
-        if not (piece.is_point and any(is_in(piece.start, f) for f in families))
+        for piece in dict.fromkeys(pieces)
+        if not (piece.step or (piece.is_point and any(is_in(piece.start, f) for f in families)))
     ]
     return sorted(single, key=_position) + families

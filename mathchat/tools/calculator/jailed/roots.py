@@ -12,9 +12,17 @@ from typing import Any
 import mpmath
 import sympy as sp
 
-from .checking import FLOAT_DIGITS, approximate, has_odd_root, oscillates, precise, refutes
+from .checking import (
+    FLOAT_DIGITS,
+    approximate,
+    as_float,
+    has_odd_root,
+    oscillates,
+    precise,
+    refutes,
+)
 from .numerics import Band, Window, bands
-from .vocabulary import Value
+from .vocabulary import Value, equals_zero
 
 _MOST_EXACT, _MOST_NUMERIC = 400, 60
 _SECONDS_A_TRY = 2.5
@@ -63,7 +71,7 @@ class RootFinder:
         found, crowded = bands(value, self.x, window)
         zeros = self._exact(value, window, period)
         zeros.crowded |= crowded
-        places = [float(approximate(point, 17)) for point in zeros.exact]
+        places = [as_float(point) for point in zeros.exact]
         if period:
             places += [place + way * float(period) for place in places for way in (-1, 1)]
         unexplained = []
@@ -72,10 +80,8 @@ class RootFinder:
                 zeros.flat = True
                 ends = (end for end in _ends(band, window) if not _holds_any(end, places))
                 zeros.edges += map(_edge, ends)
-            else:
+            elif (edges or not band.is_end) and not _holds_any(band, places):
                 unexplained.append(band)
-        wanted = (band for band in unexplained if edges or not band.is_end)
-        unexplained = [band for band in wanted if not _holds_any(band, places)]
         unexplained.sort(key=lambda band: abs(band.start))
         for count, band in enumerate(unexplained):
             if len(zeros.unforeseen) >= _MOST_NUMERIC or count >= 3 * _MOST_NUMERIC:
@@ -136,15 +142,17 @@ class RootFinder:
         first, last = band.zeros
         step = min((last - first) / 7, 0.0137)
         inside = (first + step, last - step, min(max(0.377, first + step), last - step))
-        is_zero = sp.Eq(value, 0, evaluate=False)
-        return not any(refutes(is_zero, {self.x: sp.Float(at, FLOAT_DIGITS)}) for at in inside)
+        return all(self._is_zero(value, sp.Float(at, FLOAT_DIGITS)) for at in inside)
+
+    def _is_zero(self, value: Value, point: Value) -> bool:
+        """Rounded, as SymPy would work out a power such as x^x exactly, however long that takes."""
+        return not refutes(equals_zero(value), {self.x: point.evalf(FLOAT_DIGITS)})
 
     def _root_in(self, value: Value, band: Band, window: Window) -> Value | None:
         if band.start <= window[0] or band.end >= window[1]:
             return None  # It fades there, as e^-x does, or it is beyond the search.
-        is_zero = sp.Eq(value, 0, evaluate=False)
         simple = _recognised(*_centre_and_radius(band)) if _is_narrow(band) else None
-        if simple is not None and not refutes(is_zero, {self.x: _rounded(simple)}):
+        if simple is not None and self._is_zero(value, simple):
             return simple
         if band.end - band.start > max(1, abs(band.start) / 1000):
             return None
@@ -152,7 +160,7 @@ class RootFinder:
             near = _lowest(precise(value, self.x), band)
             simple = _recognised(near, max(abs(near), band.end - band.start) * 1e-25)
             root = sp.Float(near, FLOAT_DIGITS) if simple is None else simple
-        return None if refutes(is_zero, {self.x: _rounded(root)}) else root
+        return root if self._is_zero(value, root) else None
 
 
 def within_period(point: Value, period: Value) -> Value:
@@ -166,14 +174,11 @@ def _candidates(found: Value, window: Window) -> Iterator[Value | None]:
         yield from found
     elif isinstance(found, sp.Interval):
         yield from (found.start, found.end)
-    elif isinstance(found, sp.Union):
+    elif isinstance(found, sp.Union | sp.Intersection):
         for part in found.args:
             yield from _candidates(part, window)
     elif isinstance(found, sp.Complement):
         yield from _candidates(found.args[0], window)
-    elif isinstance(found, sp.Intersection):
-        for part in found.args:
-            yield from _candidates(part, window)
     elif isinstance(found, sp.ConditionSet) and not found.base_set.has(sp.Interval, sp.S.Reals):
         yield from _candidates(found.base_set, window)
     elif isinstance(found, sp.ImageSet) and found.base_sets == (sp.S.Integers,):
@@ -187,10 +192,9 @@ def _members(family: Value, window: Window) -> Iterator[Value | None]:
     if not (_is_real_number(step) and step):
         yield from (None, *map(family, range(-20, 21)))
     elif _is_real_number(start):
-        ends = sorted((end - float(approximate(start, 17))) / float(step) for end in window)
-        yield from map(
-            family, range(math.floor(ends[0]), math.ceil(ends[1]) + 1)[: _MOST_EXACT + 1]
-        )
+        ends = sorted((end - as_float(start)) / float(step) for end in window)
+        turns = range(math.floor(ends[0]), math.ceil(ends[1]) + 1)
+        yield from map(family, turns[: _MOST_EXACT + 1])
 
 
 def _is_real_number(point: Value) -> bool:
@@ -198,11 +202,6 @@ def _is_real_number(point: Value) -> bool:
         return False
     near = approximate(point, 17)
     return bool(near.is_Number and near.is_finite)
-
-
-def _rounded(point: Value) -> Value:
-    """SymPy would work out a power such as x^x exactly, however long that takes."""
-    return point.evalf(FLOAT_DIGITS)
 
 
 def _holds_any(band: Band, places: list[float]) -> bool:

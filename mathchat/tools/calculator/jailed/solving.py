@@ -6,11 +6,11 @@ from itertools import product
 
 import sympy as sp
 
-from .checking import FLOAT_DIGITS, Solution, domain, has_odd_root, refutes, surviving
+from .checking import FLOAT_DIGITS, Solution, domain, has_odd_root, refutes, satisfies
 from .numerics import can_evaluate, misses_a_solution
 from .reals import USUAL_WINDOW, Piece, RealSolver
 from .system import System
-from .vocabulary import ReadError, Value, explained, gap
+from .vocabulary import ReadError, Value, equals_zero, explained, gap, letters_in
 
 _BY_RADICALS = 4
 _THREE_TURNS = (-1080.0, 1080.0)
@@ -39,23 +39,22 @@ class Solved:
 def solve(system: System) -> Solved:
     """Solve all the relations together."""
     equations, conditions = _sorted_out(system.relations)
-    free, unknowns = sp.Tuple(*system.relations).free_symbols, system.unknowns
+    free, unknowns = letters_in(system.relations), system.unknowns
     algebraic = all(equation.is_rational_function(*unknowns) for equation in equations)
     terms = [term for term in system.terms if term.free_symbols <= {*free, *unknowns}]
     limits = domain(sp.Tuple(*equations, *conditions, *terms), unknowns)
-    is_empty = all(sp.cancel(equation) == 0 for equation in equations) if algebraic else False
+    is_empty = algebraic and all(sp.cancel(equation) == 0 for equation in equations)
     is_bounded = any(not isinstance(condition, sp.Ne) for condition in conditions + limits)
     is_real = not algebraic or not equations or (is_empty and is_bounded)
     if is_real and free <= {*unknowns}:
-        relations = _as_relations(equations) + conditions + limits
+        relations = [*map(equals_zero, equations), *conditions, *limits]
         if solved := _by_substitution(relations, unknowns, bool(system.degrees)):
             return solved
     if not equations:
         raise ReadError("only inequalities in one unknown that SymPy can solve are supported")
     solved = _by_elimination(equations, conditions + limits, unknowns, algebraic)
-    return _within(
-        solved, conditions + [condition for condition in limits if not isinstance(condition, sp.Ne)]
-    )
+    bounds = [condition for condition in limits if not isinstance(condition, sp.Ne)]
+    return _within(solved, conditions + bounds)
 
 
 def _sorted_out(values: list[Value]) -> tuple[list[Value], list[Value]]:
@@ -78,8 +77,8 @@ def _by_substitution(relations: list[Value], unknowns: list[Value], degrees: boo
     if rule is None or whole.has(sp.I) or has_odd_root(whole):
         return None
     x, value = rule
-    rest = [one.func(gap(one).subs(x, value), 0, evaluate=False) for one in relations]
-    if any(refutes(relation, {}) for relation in rest):
+    rest = _put_in({x: value}, relations)
+    if not satisfies({}, rest):
         return Solved(unknowns, notes=("real",))
     rest = [relation for relation in rest if sp.expand(relation.lhs).free_symbols]
     if not any(isinstance(relation, sp.Eq) for relation in rest):
@@ -92,6 +91,10 @@ def _by_substitution(relations: list[Value], unknowns: list[Value], degrees: boo
         solved = Solved(unknowns, first, notes=("incomplete",), remarks=(_REPEATING,))
     solutions = [{x: sp.simplify(value.subs(one)), **one} for one in solved.solutions]
     return replace(solved, unknowns=unknowns, solutions=solutions)
+
+
+def _put_in(solution: Solution, relations: list[Value]) -> list[Value]:
+    return [one.func(gap(one).subs(solution), 0, evaluate=False) for one in relations]
 
 
 def _isolated(relations: list[Value], unknowns: list[Value]) -> Iterator[tuple[Value, Value]]:
@@ -122,7 +125,7 @@ def _real_parts(relation: Value, x: Value) -> list[Value]:
         return [relation.func(difference, 0, evaluate=False)]
     real = sp.Dummy(real=True)
     parts = difference.subs(x, real).as_real_imag()
-    return _as_relations([part.subs(real, x) for part in parts if part != 0])
+    return [equals_zero(part.subs(real, x)) for part in parts if part != 0]
 
 
 def _doubted(x: Value, solver: RealSolver) -> Solved:
@@ -141,11 +144,8 @@ def _within(solved: Solved, conditions: list[Value]) -> Solved:
     kept = []
     provisos: dict[Value, None] = {}
     for solution in solved.solutions:
-        left = [
-            condition.func(gap(condition).subs(solution), 0, evaluate=False)
-            for condition in conditions
-        ]
-        letters = sp.Tuple(*left).free_symbols
+        left = _put_in(solution, conditions)
+        letters = letters_in(left)
         if len(letters) == 1:
             (x,) = letters
             open_ones = [condition for condition in left if condition.has(x)]
@@ -153,11 +153,8 @@ def _within(solved: Solved, conditions: list[Value]) -> Solved:
             if where == Solved([x], notes=("real",)):
                 continue
         kept.append(solution)
-        provisos |= {
-            condition: None
-            for condition, rest in zip(conditions, left, strict=True)
-            if rest.free_symbols
-        }
+        pairs = zip(conditions, left, strict=True)
+        provisos |= {condition: None for condition, rest in pairs if rest.free_symbols}
     notes = [note for note in solved.notes if kept or note != "infinite"]
     if any(not isinstance(condition, sp.Ne) for condition in conditions) and not kept:
         notes.append("real")
@@ -186,9 +183,10 @@ def _by_elimination(
             notes = ("incomplete",)
         conditions = conditions + [_defined(equation) for equation in remaining]
     else:
-        found = surviving(_candidates(remaining, unknowns), _as_relations(remaining))
+        found = _candidates(remaining, unknowns)
+        conditions = [*map(equals_zero, remaining), *conditions]
         notes = ("incomplete",)
-    solutions = surviving(found, conditions)
+    solutions = [solution for solution in found if satisfies(solution, conditions)]
     if any(len(solution) < len(unknowns) for solution in solutions):
         notes = (*notes, "infinite")
     return Solved(unknowns, solutions, notes=notes)
@@ -202,7 +200,7 @@ def _without_hidden_zeros(equation: Value, unknowns: list[Value]) -> Value:
     """Without the terms whose coefficient is zero by an identity, as sin 40° - cos 50° is."""
 
     def kept(coefficient: Value) -> Value:
-        is_zero = coefficient.is_number and not refutes(sp.Eq(coefficient, 0, evaluate=False), {})
+        is_zero = coefficient.is_number and not refutes(equals_zero(coefficient), {})
         return sp.S.Zero if is_zero else coefficient
 
     return sp.collect(sp.expand(equation), unknowns, kept) if _named_numbers(equation) else equation
@@ -243,10 +241,6 @@ def _is_hard(polynomial: Value) -> bool:
 
 def _is_tidy(factor: Value) -> bool:
     return bool(factor.is_cyclotomic or factor.deflate()[1].degree() == 2)
-
-
-def _as_relations(equations: list[Value]) -> list[Value]:
-    return [sp.Eq(equation, 0, evaluate=False) for equation in equations]
 
 
 def _candidates(equations: list[Value], unknowns: list[Value]) -> list[Solution]:

@@ -9,7 +9,7 @@ from .checking import Solution, refutes
 from .reals import Piece, inside
 from .solving import Solved
 from .system import System
-from .vocabulary import Value
+from .vocabulary import Value, gap, letters_in
 from .writing import Writer, as_latex, as_read, as_text, remarks_on
 
 _DIGITS = 12
@@ -41,15 +41,15 @@ def substituted(system: System, solution: Solution) -> str:
 
 
 def _holds(relation: Value, solution: Solution) -> bool:
-    gap = (relation.lhs - relation.rhs).doit()
-    if not gap.free_symbols <= {*solution} or sp.Tuple(*solution.values()).free_symbols:
-        return isinstance(relation, sp.Eq) and sp.simplify(gap.subs(solution)) == 0
-    return not refutes(relation.func(gap, 0, evaluate=False), solution)
+    difference = gap(relation).doit()
+    if not difference.free_symbols <= {*solution} or letters_in(solution.values()):
+        return isinstance(relation, sp.Eq) and sp.simplify(difference.subs(solution)) == 0
+    return not refutes(relation.func(difference, 0, evaluate=False), solution)
 
 
 def reading(system: System) -> str:
     """How the text was understood, as a line of JSON for typesetting."""
-    constants = sorted(map(as_latex, sp.Tuple(*system.written).free_symbols - {*system.unknowns}))
+    constants = sorted(map(as_latex, letters_in(system.written) - {*system.unknowns}))
     equations = as_read(system, as_latex)
     return json.dumps({"equations": equations, "constants": constants, "remarks": system.readings})
 
@@ -59,13 +59,10 @@ def summary(system: System, solved: Solved) -> str:
     decided = [relation for relation in system.relations if relation not in solved.provisos]
     rows = [[_cells(system, x, one) for x in solved.unknowns] for one in solved.solutions]
     if solved.region is not None:
-        exact, plain, rounded = (
-            Writer(system, *form).lines(solved) for form in ((True,), (), (False, _DIGITS))
-        )
-        rows = [
-            [(latex, near * (near != text))]
-            for latex, text, near in zip(exact, plain, rounded, strict=True)
-        ]
+        exact = Writer(system, latex=True).lines(solved)
+        plain, rounded = (Writer(system, digits=n).lines(solved) for n in (0, _DIGITS))
+        forms = zip(exact, plain, rounded, strict=True)
+        rows = [[(latex, "" if near == text else near)] for latex, text, near in forms]
     found = {
         "solutions": rows,
         "checks": [all(_holds(relation, one) for relation in decided) for one in points(solved)],

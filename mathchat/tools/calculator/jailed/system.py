@@ -13,7 +13,7 @@ from .reader import Statements, read, read_all
 from .requests import Request
 from .slips import refuse_absent, refuse_twins, refuse_two_readings
 from .tokens import tokenize
-from .vocabulary import ReadError, Value
+from .vocabulary import ReadError, Value, equals_zero, letters_in
 
 _NATURAL = "log is read as ln, the natural logarithm. For base 10, write log_10."
 _NO_BASE = re.compile(r"log(?!\s*_|[₀-₉]|\d+(?:\s*\(| +\w)|\([^()]*,)", re.IGNORECASE)
@@ -101,7 +101,7 @@ def _relations(text: str, names: Collection[str], unit: Unit) -> Statements:
         is_fragment = value.is_Symbol or not (value.is_Relational or value.free_symbols)
         if is_fragment and len(statements.values) > 1:
             raise ReadError(f"'{value}' stands alone. Write each equation or condition in full")
-        relations.append(value if value.is_Relational else sp.Eq(value, 0, evaluate=False))
+        relations.append(value if value.is_Relational else equals_zero(value))
     return Statements(relations, statements.terms, statements.names)
 
 
@@ -109,10 +109,10 @@ def _with_constants(text: str) -> list[str]:
     """Every letter, e and i among them, if the equations would else outnumber the unknowns."""
     values = _relations(text, (), RADIANS).values
     equations = [value for value in values if isinstance(value, sp.Eq)]
-    plain = sp.Tuple(*equations).free_symbols
+    plain = letters_in(equations)
     if len(plain) >= len(equations) or re.search(r"\be\s*\^\s*[^\d\s]", text):
         return []
-    every = sp.Tuple(*read_all(text, ["e", "i", "E", "I"]).values).free_symbols
+    every = letters_in(read_all(text, ["e", "i", "E", "I"]).values)
     return sorted(map(str, every)) if len(plain) < len(every) <= len(equations) else []
 
 
@@ -127,9 +127,9 @@ def _with_finite_sides(relation: Value) -> Value:
 
 
 def _unknowns(named: list[Value], statements: Statements) -> list[Value]:
-    free = sorted(sp.Tuple(*statements.values).free_symbols, key=str)
+    free = sorted(letters_in(statements.values), key=str)
     equations = [value for value in statements.values if isinstance(value, sp.Eq)]
-    letters = {x.name for x in sp.Tuple(*equations).free_symbols}
+    letters = {x.name for x in letters_in(equations)}
     if named:
         refuse_absent([x.name for x in named], {*statements.names, *map(str, free)})
     elif len(free) > len(equations):

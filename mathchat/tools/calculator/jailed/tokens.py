@@ -78,23 +78,7 @@ _APPLIED = "|".join(
 _RUN_TOGETHER = re.compile(f"(?i:{_APPLIED})|pi|{'|'.join(GREEK.values())}|[xyzdrtA-Z]")
 _APPLIED_TO_LETTER = re.compile(f"({_APPLIED})([a-z])", re.IGNORECASE)
 # These look like products, or like a function and its argument.
-_WORDS = frozenset(
-    {
-        "cost",
-        "tank",
-        "sink",
-        "sine",
-        "logs",
-        "pit",
-        "try",
-        "dry",
-        "why",
-        "nth",
-        "add",
-        "day",
-        *OPERATOR_WORDS,
-    }
-)
+_WORDS = ("cost", "tank", "sink", "sine", "logs", "pit", "try", "dry", "why", "nth", "add", "day")
 
 
 class Token(NamedTuple):
@@ -184,7 +168,7 @@ def _split(letters: str, digits: str) -> Iterator[str]:
 def _names_in(letters: str) -> list[str]:
     small = letters.lower()
     is_known = small in FUNCTIONS or small in _SPELLINGS or letters in (*CONSTANTS, *GREEK.values())
-    if is_known or letters in _WORDS:
+    if is_known or letters in _WORDS + OPERATOR_WORDS:
         return [letters]
     if applied := _APPLIED_TO_LETTER.fullmatch(letters):
         return list(applied.groups())

@@ -3,7 +3,7 @@
 import math
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -42,6 +42,16 @@ def explained(otherwise: str) -> Iterator[None]:
 def gap(relation: Value) -> Value:
     """The left side less the right."""
     return relation.lhs - relation.rhs
+
+
+def equals_zero(value: Value) -> Value:
+    """The equation, which SymPy is not let decide."""
+    return sp.Eq(value, 0, evaluate=False)
+
+
+def letters_in(values: Iterable[Value]) -> set[Value]:
+    """The free symbols of them all."""
+    return set(sp.Tuple(*values).free_symbols)
 
 
 def only_variable(value: Value) -> Value:
