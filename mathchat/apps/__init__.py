@@ -1,1 +1,1 @@
-"""Ways to use MathChat on one problem: the Python API, the web page and the MCP server."""
+"""One problem at a time: the Python API, the MCP server, and what the terminal and page share."""

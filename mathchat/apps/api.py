@@ -9,7 +9,7 @@ from typing import Any, Self, TypedDict, Unpack
 
 from mathchat.apps.bridge import Bridge
 from mathchat.apps.dialogue import Dialogue, Solver
-from mathchat.apps.model_choice import model_entries, only_model
+from mathchat.apps.model_choice import model_entries
 from mathchat.config import Options, validate
 from mathchat.errors import InputError, suggest
 from mathchat.methods import AnyMethod, Method
@@ -20,8 +20,8 @@ from mathchat.runtime.resources import Runtime
 
 OnMessage = Callable[[Message], object]
 AsyncReview = Callable[[str], Awaitable[str | None] | str | None]
-
 Review = Callable[[str], str | None]
+_CLOSED = "This chat is closed. Start a new one."
 
 
 class Settings(TypedDict, total=False):
@@ -45,7 +45,8 @@ class AsyncChat:
     """A problem and follow-up questions. Use it with `async with`, or call `close`."""
 
     def __init__(self, *, own_language: bool = True, **settings: Unpack[Settings]) -> None:
-        _check_keywords(settings)
+        for key in settings.keys() - Settings.__optional_keys__:
+            raise TypeError(f"Unknown keyword '{key}'. {suggest(key, Settings.__optional_keys__)}")
         self._settings = settings
         self._own_language = own_language
         self._runtime = Runtime()
@@ -76,7 +77,7 @@ class AsyncChat:
         returns the text to send in its place, or None to leave it. Raise from either to stop.
         """
         if self._closed:
-            raise InputError("This chat is closed. Start a new one.")
+            raise InputError(_CLOSED)
         if self._dialogue is None:
             solver = await _solver(self._settings)
             self._dialogue = Dialogue(self._runtime, solver, own_language=self._own_language)
@@ -110,12 +111,6 @@ async def asolve(
     """Solve one problem, sending just what a sweep would. See `AsyncChat.ask`."""
     async with AsyncChat(own_language=False, **settings) as chat:
         return await chat.ask(problem, subject=subject, on_message=on_message, review=review)
-
-
-def _check_keywords(settings: Settings) -> None:
-    """Refuse a keyword that isn't a setting, as Python would for a named parameter."""
-    for key in settings.keys() - Settings.__optional_keys__:
-        raise TypeError(f"Unknown keyword '{key}'. {suggest(key, Settings.__optional_keys__)}")
 
 
 class _Callbacks:
@@ -164,7 +159,7 @@ async def _model(settings: Settings) -> object:
     model = settings.get("model")
     server = {key: value for key in ("base_url", "api_key_env") if (value := settings.get(key))}
     if model is None or isinstance(model, str):
-        return only_model(await model_entries(model, server))
+        return (await model_entries(model, server))[0]
     if isinstance(model, Mapping):
         return {**model, **server}
     if server:
@@ -178,7 +173,7 @@ class Chat:
     def __init__(self, *, own_language: bool = True, **settings: Unpack[Settings]) -> None:
         self._chat = AsyncChat(own_language=own_language, **settings)
         self._bridge = Bridge()
-        self._closer = weakref.finalize(self, _close, self._chat, self._bridge)
+        self._closer = weakref.finalize(self, self._bridge.close, self._chat.close)
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -200,7 +195,7 @@ class Chat:
     ) -> Attempt:
         """As `AsyncChat.ask`. Both functions are called in the thread that calls this."""
         if not self._closer.alive:
-            raise InputError("This chat is closed. Start a new one.")
+            raise InputError(_CLOSED)
         bridge = self._bridge
         return bridge.run(
             self._chat.ask(
@@ -237,10 +232,3 @@ def solve(
     """Solve one problem, sending just what a sweep would. See `Chat.ask`."""
     with Chat(own_language=False, **settings) as chat:
         return chat.ask(problem, subject=subject, on_message=on_message, review=review)
-
-
-def _close(chat: AsyncChat, bridge: Bridge) -> None:
-    try:
-        bridge.run(chat.close())
-    finally:
-        bridge.close()

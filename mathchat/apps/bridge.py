@@ -38,13 +38,19 @@ class Bridge:
         self._thread = threading.Thread(target=self._loop.run_forever, name="mathchat", daemon=True)
         self._thread.start()
 
-    def run(self, work: Coroutine[Any, Any, _T], tick: Callable[[], object] | None = None) -> _T:
+    def run(self, work: Coroutine[Any, Any, _T], tick: Callable[[], object] = lambda: None) -> _T:
         """Wait for `work`, and call `tick` when all is quiet. Any exception here cancels it."""
         calls = self._calls = queue.SimpleQueue()
         task = asyncio.run_coroutine_threadsafe(_started(work), self._loop).result()
         self._loop.call_soon_threadsafe(task.add_done_callback, lambda _: calls.put(None))
         try:
-            while call := _next(calls, tick):
+            while True:
+                try:
+                    call = calls.get(timeout=_TICK_SECONDS)
+                except queue.Empty:
+                    call = tick
+                if call is None:
+                    break
                 call()
         except BaseException:
             asyncio.run_coroutine_threadsafe(_cancelled(task), self._loop).result()
@@ -62,21 +68,16 @@ class Bridge:
         self.tell(lambda: result.set_result(call()))
         return await asyncio.wrap_future(result)
 
-    def close(self) -> None:
-        """End the loop and its thread."""
-        self.run(self._loop.shutdown_asyncgens())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-
-def _next(
-    calls: "queue.SimpleQueue[Callable[[], object] | None]", tick: Callable[[], object] | None
-) -> Callable[[], object] | None:
-    try:
-        return calls.get(timeout=_TICK_SECONDS)
-    except queue.Empty:
-        return tick or (lambda: None)
+    def close(self, last: Callable[[], Coroutine[Any, Any, None]] | None = None) -> None:
+        """End the loop and its thread, after running `last`."""
+        try:
+            if last:
+                self.run(last())
+        finally:
+            self.run(self._loop.shutdown_asyncgens())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
 
 
 async def _started(work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:

@@ -1,11 +1,11 @@
 """A problem and the questions that follow it. The terminal, the API and the web page share it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mathchat.answers import has_box
 from mathchat.apps.follow_ups import follow_up_method, runs_fenced_python
-from mathchat.apps.status import Cost
+from mathchat.apps.status import Cost, encodable
 from mathchat.config import Prompt
 from mathchat.errors import InputError
 from mathchat.methods import Method, run_method
@@ -21,6 +21,7 @@ ExampleSource = Callable[[WorkedExamples, Question], Sequence[Example]]
 
 MAX_QUESTION_CHARS = 100_000
 TOO_LONG = f"The problem is over the limit of {MAX_QUESTION_CHARS:,} characters."
+BUSY = "The last question is still being answered. Wait for it, or stop it."
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,6 @@ class Solver:
     model: ModelSpec
     seed: int
     examples: ExampleSource
-
-    def context(self, runtime: Runtime, question: Question, watcher: Watcher | None) -> Context:
-        """A fresh context for `question`."""
-        parts = self.method.parts(WorkedExamples)
-        examples = {part.key: self.examples(part, question) for part in parts}
-        return Context(runtime, self.model, self.seed, examples, watcher=watcher)
 
 
 class ChatPrompt(Prompt):
@@ -94,18 +89,22 @@ class Dialogue:
         A question that fails or is stopped stays in the conversation if the model replied to it.
         """
         if self._running:
-            raise InputError("The last question is still being answered. Wait for it, or stop it.")
+            raise InputError(BUSY)
         question = self._question(checked(text), subject)
         earlier, follow_up = self.messages, self._follow_up
-        context = self._running = self.solver.context(self._runtime, question, watcher)
-        context.journal = self._journal
+        solver = self.solver
+        parts = solver.method.parts(WorkedExamples)
+        examples = {part.key: solver.examples(part, question) for part in parts}
+        context = self._running = Context(
+            self._runtime, solver.model, solver.seed, examples, self._journal, watcher
+        )
         context.transcript += earlier
         turns: Sequence[Message] = context.transcript
         final: str | None = None
         try:
             if follow_up is None:
-                await self._runtime.check(self.solver.model, self.solver.method)
-            attempt = await run_method(follow_up or self.solver.method, question, context)
+                await self._runtime.check(solver.model, solver.method)
+            attempt = await run_method(follow_up or solver.method, question, context)
             turns, final = attempt.messages, attempt.response
         finally:
             self._spent, self._running = self.cost, None
@@ -127,7 +126,7 @@ class Dialogue:
         return Question(sent, subject, original=None if sent == text else text)
 
     def _keep(self, turns: Sequence[Message], question: Question, final: str | None) -> None:
-        own = [_without_open_calls(turn, turns) for turn in turns if turn.speaker is None]
+        own = [turn for turn in _without_open_calls(turns) if turn.speaker is None]
         if final and not any(turn.role == "assistant" for turn in own):
             # A team has no one conversation, so the next question follows its final text.
             own = [Message("user", question.text), Message("assistant", final)]
@@ -143,12 +142,11 @@ def checked(text: str) -> str:
         raise InputError("There is no problem to solve. Give its text.")
     if len(text) > MAX_QUESTION_CHARS:
         raise InputError(TOO_LONG)
-    # Undecodable bytes in an argument arrive as lone surrogates, which no request can hold.
-    return text.encode(errors="replace").decode().strip()
+    return encodable(text).strip()
 
 
-def _without_open_calls(message: Message, turns: Sequence[Message]) -> Message:
+def _without_open_calls(turns: Sequence[Message]) -> Iterator[Message]:
     """Servers refuse a transcript in which a tool call has no result, as after a stop."""
-    later = turns[next(i for i, turn in enumerate(turns) if turn is message) :]
-    answered = {turn.tool_call_id for turn in later}
-    return replace(message, tool_calls=tuple(c for c in message.tool_calls if c.id in answered))
+    for index, turn in enumerate(turns):
+        answered = {later.tool_call_id for later in turns[index:]}
+        yield replace(turn, tool_calls=tuple(c for c in turn.tool_calls if c.id in answered))

@@ -58,7 +58,7 @@ class ContinuedPython(Python):
         return [replace(python, run=run)]
 
 
-def code_in(messages: Sequence[Message], method: Method) -> Iterator[str]:
+def _code_in(messages: Sequence[Message], method: Method) -> Iterator[str]:
     """The blocks of Python that `method` got from the model, in order."""
     for reply in (message for message in messages if message.role == "assistant"):
         if isinstance(method, ProgramOfThoughts):
@@ -105,8 +105,10 @@ def follow_up_method(method: Method, subject: str, transcript: Sequence[Message]
         if not isinstance(method, Router | Sampling):
             break
         method = method.method_for(subject) if isinstance(method, Router) else method.method
-    python = ContinuedPython(earlier=tuple(code_in(transcript, method)))
-    tools = tuple(python if isinstance(tool, Python) else tool for tool in _tools_of(method))
+    python = ContinuedPython(earlier=tuple(_code_in(transcript, method)))
+    tools: tuple[Tool, ...] = (python,) if isinstance(method, RunsCode) else ()
+    if isinstance(method, MathChat | ToolAgent):
+        tools = tuple(python if isinstance(tool, Python) else tool for tool in method.tools)
     changes = limits | {"tools": tools, "formulas": None}
     if isinstance(method, ToolAgent):
         prompt = method.prompt.model_copy(update={"system": "", "opening": "{{ problem }}"})
@@ -119,9 +121,3 @@ def follow_up_method(method: Method, subject: str, transcript: Sequence[Message]
 def runs_fenced_python(method: Method) -> bool:
     """Whether a follow-up's method runs the fenced Python in a reply."""
     return isinstance(method, FollowUp) and any(isinstance(tool, Python) for tool in method.tools)
-
-
-def _tools_of(method: Method) -> Sequence[Tool]:
-    if isinstance(method, MathChat | ToolAgent):
-        return method.tools
-    return [Python()] if isinstance(method, RunsCode) else []

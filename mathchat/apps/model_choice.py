@@ -6,10 +6,10 @@ from mathchat.config import Options, validate
 from mathchat.errors import InputError
 from mathchat.models import AnyModel
 from mathchat.models.served.settings import ServerSettings
+from mathchat.runtime.resources import Runtime
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # At a temperature of 1, so small a model soon loses the thread.
-_DEFAULT_ENTRY = {"name": DEFAULT_MODEL, "temperature": 0.3}
+_DEFAULT_ENTRY = {"name": "HuggingFaceTB/SmolLM2-1.7B-Instruct", "temperature": 0.3}
 _NAMES_SHOWN = 12
 
 
@@ -17,7 +17,9 @@ class _Server(Options):
     model: AnyModel
 
 
-async def model_entries(name: str | None, server: dict[str, Any]) -> list[dict[str, Any]]:
+async def model_entries(
+    name: str | None, server: dict[str, Any], *, several: bool = False
+) -> list[dict[str, Any]]:
     """Entries for a config's `models`. `server` holds the keys that say where they run.
 
     With no server the model is a local one, and with no name it is each that the server lists.
@@ -27,21 +29,13 @@ async def model_entries(name: str | None, server: dict[str, Any]) -> list[dict[s
             raise InputError("A key is for a server. Name that too, by its base URL or a preset.")
         return [(_DEFAULT_ENTRY if name is None else {"name": name}) | {"provider": "local"}]
     names = await _listed(server) if name is None else [name]
+    if len(names) > 1 and not several:  # A guess could be an expensive one.
+        shown = ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
+        raise InputError(f"The server has {len(names)} models ({shown}). Name the model.")
     return [{"name": each, **server} for each in names]
 
 
-def only_model(entries: list[dict[str, Any]]) -> dict[str, Any]:
-    """The one model that a server lists. Among several, a guess could be an expensive one."""
-    if len(entries) > 1:
-        names = ", ".join(entry["name"] for entry in entries[:_NAMES_SHOWN])
-        more = ", ..." if len(entries) > _NAMES_SHOWN else ""
-        raise InputError(f"The server has {len(entries)} models ({names}{more}). Name the model.")
-    return entries[0]
-
-
 async def _listed(server: dict[str, Any]) -> list[str]:
-    from mathchat.runtime.resources import Runtime
-
     spec = validate(_Server, {"model": {"name": "unnamed", **server}}).model
     if not isinstance(spec, ServerSettings):
         raise InputError(f"The provider '{spec.provider}' lists no models. Name the model.")

@@ -135,3 +135,8 @@ def amount_of(usage: Usage) -> str:
     tokens = f"{usage.prompt_tokens:,} prompt + {usage.completion_tokens:,} completion tokens"
     price = f", {dollars(usage.usd)}" if usage.usd else ""
     return f"{'about ' * bool(usage.estimated_calls)}{tokens}{price}"
+
+
+def encodable(text: str) -> str:
+    """Without lone surrogates, as undecodable bytes arrive, which no request or page can hold."""
+    return text.encode(errors="replace").decode()

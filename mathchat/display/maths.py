@@ -58,13 +58,14 @@ def typeset(latex: str, *, block: bool = False) -> str:
 def mathml(latex: str, block: bool) -> str | None:
     """A formula as MathML, if it can be typeset."""
     latex = _TEXT.sub(_without_dollars, _ROW_HEIGHT.sub("", latex))
-    if _is_tame(latex):
-        source = _BARE_PERCENT.sub(r"\\%", _DISPLAY_ENVIRONMENT.sub(r"\1aligned}", latex))
-        try:
-            return _converter().convert_with_local_state(source, displaystyle=block)
-        except (LatexError, UnicodeError):
-            pass
-    return None
+    is_deep = latex.count("{") + latex.count("\\") > _MAX_BRACES_AND_COMMANDS
+    if len(latex) > _MAX_LENGTH or is_deep or _REFUSED.search(latex):
+        return None
+    source = _BARE_PERCENT.sub(r"\\%", _DISPLAY_ENVIRONMENT.sub(r"\1aligned}", latex))
+    try:
+        return _converter().convert_with_local_state(source, displaystyle=block)
+    except (LatexError, UnicodeError):
+        return None
 
 
 def _without_dollars(text: re.Match[str]) -> str:
@@ -73,27 +74,17 @@ def _without_dollars(text: re.Match[str]) -> str:
     return "".join(f"{{{part}}}" if odd else rf"\text{{{part}}}" for odd, part in parts) or text[0]
 
 
-def _is_tame(latex: str) -> bool:
-    return (
-        len(latex) <= _MAX_LENGTH
-        and latex.count("{") + latex.count("\\") <= _MAX_BRACES_AND_COMMANDS
-        and not _REFUSED.search(latex)
-    )
-
-
 @cache
 def _converter() -> LatexToMathML:
     return LatexToMathML(macros=_MACROS, fancy_error=False, allow_unreliable_rendering=True)
 
 
-def render_table(
-    latex: str, as_text: Callable[[str], str], as_maths: Callable[[str], str]
-) -> str | None:
+def render_table(latex: str, as_text: Callable[[str], str]) -> str | None:
     """A `tabular` or an `array`, with its cells written as text or as maths. None for all else."""
     table = _TABLE.fullmatch(latex)
     if not table or latex.count("&") > _MOST_CELLS or latex.count(rf"\begin{{{table['kind']}") > 1:
         return None
-    write = as_maths if table["kind"] == "array" else lambda cell: _styled(cell, as_text)
+    write = typeset if table["kind"] == "array" else lambda cell: _styled(cell, as_text)
     sides = _sides(table["columns"])
     rows = "".join(_row(cells, sides, write) for cells in _rows(table["body"]) if any(cells))
     ruled = " mc-ruled" * ("|" in table["columns"] or "line" in table["body"])

@@ -162,7 +162,7 @@ def _table(latex: str) -> str | None:
     def unescape(text: str) -> str:
         return escape(_ESCAPED.sub(lambda sign: sign[1] or " ", text))
 
-    return render_table(latex, lambda cell: _with_formulas(cell, unescape, markdown=False), typeset)
+    return render_table(latex, lambda cell: _with_formulas(cell, unescape, markdown=False))
 
 
 def _fence(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

@@ -57,7 +57,15 @@ class ForkServer:
 
     def __init__(self, hidden: Sequence[Path]) -> None:
         root = Path(tempfile.gettempdir()).resolve() / f"{scratch.PREFIX}{os.urandom(8).hex()}"
-        self.settings = _settings(root, hidden)
+        self.settings = Settings(
+            parent=os.getpid(),
+            scratch_root=str(root),
+            import_path=[str(path) for path in _import_path()],
+            readable=[str(path) for path in _readable()],
+            hidden=[str(path) for path in (*hidden, *_OWN_PACKAGES)],
+            landlock=landlock.version(),
+            seccomp=seccomp.available(),
+        )
         self._numbers = itertools.count()
         self._lock = threading.RLock()
         self._listens = True
@@ -141,18 +149,6 @@ def _release(in_transit: deque[list[int]], count: int) -> None:
     for _ in range(min(count, len(in_transit))):
         for descriptor in in_transit.popleft():
             os.close(descriptor)
-
-
-def _settings(root: Path, hidden: Sequence[Path]) -> Settings:
-    return Settings(
-        parent=os.getpid(),
-        scratch_root=str(root),
-        import_path=[str(path) for path in _import_path()],
-        readable=[str(path) for path in _readable()],
-        hidden=[str(path) for path in (*hidden, *_OWN_PACKAGES)],
-        landlock=landlock.version(),
-        seccomp=seccomp.available(),
-    )
 
 
 def _stop(process: subprocess.Popen[bytes], control: socket.socket, settings: Settings) -> None:

@@ -6,12 +6,12 @@ The errors of blocks that are stopped from outside are worded like Python's own.
 import asyncio
 import codecs
 import contextlib
+import json
 import os
 import re
 import signal
 import socket
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from mathchat.errors import InfrastructureError
@@ -156,7 +156,7 @@ class Worker:
             raise WorkerLostError(str(error)) from error
         if not report:
             raise WorkerLostError("the fork server died")
-        status = protocol.decode_status(report)
+        status = json.loads(report)
         if status == -signal.SIGKILL:
             raise WorkerLostError("its worker was killed, perhaps for lack of memory")
         return _ended(status, limits)
@@ -226,12 +226,6 @@ def _ended(status: int | None, limits: Limits) -> str:
     return f"SystemError: the interpreter crashed with {known.get(-status, f'signal {-status}')}."
 
 
-@dataclass(frozen=True)
-class _Activity:
-    cpu_seconds: float
-    wants_cpu: bool
-
-
 class _Watchdog:
     """Checks a block's limits from outside, where its code can't switch them off.
 
@@ -250,8 +244,20 @@ class _Watchdog:
         if now - self._last_tick < _TICK_SECONDS * 0.9:
             return None
         self._last_tick = now
-        activity = _activity(self._pid)
-        return self._check_cpu(activity) or self._check_waiting(activity) or self.check_files()
+        cpu_seconds = _cpu_seconds(self._pid)
+        if cpu_seconds is not None:
+            if self._first_cpu is None:
+                self._first_cpu = cpu_seconds
+            # The worker's own timer normally fires first. This catches code that disarmed it.
+            if cpu_seconds - self._first_cpu > self._limits.cpu_seconds + _TICK_SECONDS:
+                return _out_of_time(self._limits)
+        if not _wants_cpu(self._pid):
+            self._waited += _TICK_SECONDS
+        factor = _BLIND_WAIT_FACTOR if cpu_seconds is None else _WAIT_FACTOR
+        allowed = max(_SHORTEST_WAIT_SECONDS, factor * self._limits.cpu_seconds)
+        if self._waited > allowed:
+            return f"TimeoutError: the code was still waiting after {allowed:g} s."
+        return self.check_files()
 
     def check_files(self) -> str | None:
         """The error for a scratch folder that is too large, if it is."""
@@ -259,35 +265,17 @@ class _Watchdog:
             return f"OSError: the code's files take more than {_SCRATCH_MB} MB."
         return None
 
-    def _check_cpu(self, activity: _Activity | None) -> str | None:
-        """The worker's own timer normally fires first. This catches code that disarmed it."""
-        if activity is None:
-            return None
-        if self._first_cpu is None:
-            self._first_cpu = activity.cpu_seconds
-        if activity.cpu_seconds - self._first_cpu > self._limits.cpu_seconds + _TICK_SECONDS:
-            return _out_of_time(self._limits)
-        return None
 
-    def _check_waiting(self, activity: _Activity | None) -> str | None:
-        if activity is None or not activity.wants_cpu:
-            self._waited += _TICK_SECONDS
-        factor = _WAIT_FACTOR if activity else _BLIND_WAIT_FACTOR
-        allowed = max(_SHORTEST_WAIT_SECONDS, factor * self._limits.cpu_seconds)
-        if self._waited > allowed:
-            return f"TimeoutError: the code was still waiting after {allowed:g} s."
-        return None
+def _cpu_seconds(pid: int) -> float | None:
+    """None where there is no /proc."""
+    fields = _stat(Path("/proc", str(pid)))
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK") if fields else None
 
 
-def _activity(pid: int) -> _Activity | None:
-    """A process's CPU time, and whether a thread is running, queued or waiting for the disk."""
-    folder = Path("/proc", str(pid))
-    fields = _stat(folder)
-    if not fields:
-        return None
-    states = [state for task in folder.glob("task/*") for state in _stat(task)[:1]]
-    cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-    return _Activity(cpu_seconds, wants_cpu=b"R" in states or b"D" in states)
+def _wants_cpu(pid: int) -> bool:
+    """Whether one of its threads is running, queued or waiting for the disk."""
+    threads = Path("/proc", str(pid)).glob("task/*")
+    return any(_stat(thread)[:1] in ([b"R"], [b"D"]) for thread in threads)
 
 
 def _stat(folder: Path) -> list[bytes]:

@@ -4,9 +4,8 @@ import re
 
 import pytest
 
-from mathchat.apps.equations import solve_equations
-from mathchat.apps.web.views import working_html
 from mathchat.sandbox import Sandbox
+from mathchat_eval.ui.equations import solve_equations, working_html
 
 
 @pytest.fixture(scope="module")

@@ -2,13 +2,13 @@ import asyncio
 
 import pytest
 
-from mathchat.apps.web.menu import Menu, Order
-from mathchat.apps.web.visits import Visits
 from mathchat.errors import InputError
 from mathchat.methods.registry import METHODS
 from mathchat.models.spec import build_model
 from mathchat.runtime.resources import Runtime
 from mathchat.tools import tool_list
+from mathchat_eval.ui.menu import Menu, Order
+from mathchat_eval.ui.visits import Visits
 
 ORDER = {"model": "scripted", "method": "mathchat", "prompt": None, "tools": ["python"]}
 

@@ -39,10 +39,10 @@ def ui(
 ) -> None:
     """Serve a web page to solve problems and equations, and to open the runs' reports."""
     from mathchat import extras
-    from mathchat.apps.web.menu import Menu
-    from mathchat.apps.web.visits import Visits
     from mathchat.tools import tool_list
     from mathchat_eval.cli.interactive import choosing
+    from mathchat_eval.ui.menu import Menu
+    from mathchat_eval.ui.visits import Visits
 
     extras.require("ui", "mathchat ui")
     from mathchat_eval.ui.guard import PASSWORD_VARIABLE, listen

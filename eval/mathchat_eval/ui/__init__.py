@@ -1,1 +1,1 @@
-"""The web page: the Runs tab, and the server that joins it to the solving tabs."""
+"""The web page: its tabs, its visitors and its server. Only tabs and server import Gradio."""

@@ -5,13 +5,13 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from mathchat.apps.status import amount_of
-from mathchat.apps.web.views import notice
+from mathchat.apps.status import amount_of, encodable
 from mathchat.errors import MathChatError
 from mathchat.plurals import counted, plural
 from mathchat_eval.store import Run, is_run, open_run
 from mathchat_eval.store.freshness import REPORT_FOLDER
 from mathchat_eval.store.lock import is_locked
+from mathchat_eval.ui.views import notice
 
 INDEX = "index.html"
 _ON_THEIR_OWN = ("summary.json", "report.md", "results.csv", "table.tex")
@@ -40,7 +40,7 @@ class Runs:
             return notice(
                 f"There are no runs in {self._root.name}/ yet. Start one: mathchat run quickstart"
             )
-        return f'<ul class="mc-runs">{rows}</ul>'.encode(errors="replace").decode()
+        return encodable(f'<ul class="mc-runs">{rows}</ul>')
 
     def report_file(self, name: str, file: str) -> Path | None:
         """A file of a run's report. One that is missing or behind the run is written first."""

@@ -14,29 +14,32 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 
-from mathchat.apps import web
-from mathchat.apps.web.menu import Menu
-from mathchat.apps.web.tabs import SolveTab, build_equations_tab
-from mathchat.apps.web.visits import MAX_VISITS, Visits
 from mathchat.display import script, stylesheet
 from mathchat.errors import MathChatError
-from mathchat.sandbox import Sandbox
 from mathchat_eval.ui.guard import Guard, url_of
+from mathchat_eval.ui.menu import Menu
 from mathchat_eval.ui.runs import INDEX, Runs
+from mathchat_eval.ui.tabs import SolveTab, build_equations_tab
+from mathchat_eval.ui.visits import MAX_VISITS, Visits
 
 _REFRESH_SECONDS = 5
+# With the system's fonts, because Gradio's own themes load theirs from Google.
+_THEME = gr.themes.Default(
+    primary_hue="blue",
+    neutral_hue="slate",
+    font=["system-ui", "sans-serif"],
+    font_mono=["ui-monospace", "monospace"],
+)
 
 
-def build_page(menu: Menu, visits: Visits, sandbox: Sandbox, runs: Runs) -> gr.Blocks:
-    """The whole page."""
-    page = gr.Blocks(title="MathChat", analytics_enabled=False)
-    with page:
+def _page(menu: Menu, visits: Visits, runs: Runs) -> gr.Blocks:
+    with gr.Blocks(title="MathChat", analytics_enabled=False) as page:
         gr.HTML("<h1>MathChat</h1>", apply_default_css=False, elem_id="title")
         with gr.Tabs() as tabs:
             with gr.Tab("Solve", id="Solve") as solving:
                 SolveTab(page, menu, visits)
             with gr.Tab("Equations", id="Equations") as equations:
-                build_equations_tab(page, sandbox)
+                build_equations_tab(page, visits.runtime.sandbox)
             with gr.Tab("Runs", id="Runs") as listing:
                 table = gr.HTML(apply_default_css=False, elem_id="runs")
         timer = gr.Timer(_REFRESH_SECONDS, active=False)
@@ -53,21 +56,11 @@ def build_page(menu: Menu, visits: Visits, sandbox: Sandbox, runs: Runs) -> gr.B
     return page
 
 
-def page_theme() -> gr.themes.Base:
-    """With the system's fonts, because Gradio's own themes load theirs from Google."""
-    return gr.themes.Default(
-        primary_hue="blue",
-        neutral_hue="slate",
-        font=["system-ui", "sans-serif"],
-        font_mono=["ui-monospace", "monospace"],
-    )
-
-
-def page_head() -> str:
+def _head() -> str:
     """The styles and scripts. Gradio would rewrite styles if they were given as `css`."""
-    own = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    memory = files(web).joinpath("page.js").read_text(encoding="utf-8")
-    return f"<style>{stylesheet()}{own}</style><script>{script()}{memory}</script>"
+    css = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    js = files(__package__).joinpath("page.js").read_text(encoding="utf-8")
+    return f"<style>{stylesheet()}{css}</style><script>{script()}{js}</script>"
 
 
 class _Server(uvicorn.Server):
@@ -126,10 +119,10 @@ def serve(
     # Each is set, so that no GRADIO_* variable can turn it on.
     gr.mount_gradio_app(
         app,
-        build_page(menu, visits, runtime.sandbox, runs),
+        _page(menu, visits, runs),
         "/",
-        theme=page_theme(),
-        head=page_head(),
+        theme=_THEME,
+        head=_head(),
         footer_links=[],
         show_error=False,
         run_history=False,

@@ -4,7 +4,6 @@ import ast
 import builtins
 import contextlib
 import io
-import itertools
 import os
 import re
 import site
@@ -14,7 +13,7 @@ import time
 import traceback
 import types
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, NoReturn
 
 from .protocol import Reply
@@ -71,7 +70,7 @@ def _describe(error: BaseException, sources: dict[str, str], memory_mb: int) -> 
     ]
     if isinstance(error, SyntaxError) and error.filename in sources:
         places.append((error.filename, error.lineno or 0, "<module>"))
-    own = [place for place, _ in itertools.groupby(places) if place[0] in sources]
+    own = [place for place, _ in groupby(places) if place[0] in sources]
     frames = [_frame(sources[name], name, line, function) for name, line, function in own]
     if len(frames) > _FRAMES:
         frames[1 : 1 - _FRAMES] = ["  ..."]

@@ -13,7 +13,6 @@ END = b"\0"
 RECEIVED = b"A"
 """What the fork server sends once it holds the descriptors of a request."""
 _LENGTH = struct.Struct("=I")
-_STILL_RUNNING = b"running"
 
 
 class Settings(NamedTuple):
@@ -74,16 +73,6 @@ def receive(descriptor: int) -> tuple[Any, ...]:
     """The values of the next message. Raises EOFError when the harness has gone."""
     (length,) = _LENGTH.unpack(_read_exactly(descriptor, _LENGTH.size))
     return tuple(marshal.loads(_read_exactly(descriptor, length)))
-
-
-def encode_status(status: int | None) -> bytes:
-    """A worker's exit status, negative for a signal, or None if it had not ended by itself."""
-    return _STILL_RUNNING if status is None else b"%d" % status
-
-
-def decode_status(data: bytes) -> int | None:
-    """The reverse of `encode_status`."""
-    return None if data == _STILL_RUNNING else int(data)
 
 
 def _read_exactly(descriptor: int, size: int) -> bytes:

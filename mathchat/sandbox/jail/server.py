@@ -104,10 +104,11 @@ class _Server:
         except OSError:
             scratch.remove(Path(folder))
         if report is not None:
-            _tell(report, protocol.encode_status(status))
+            _tell(report, json.dumps(status).encode())
 
 
 def _exit_status(pid: int) -> int | None:
+    """Negative for a signal, and None if it has not ended by itself."""
     for _ in range(_DYING_POLLS):
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mathchat.apps.dialogue import ExampleSource
-from mathchat.apps.model_choice import model_entries, only_model
+from mathchat.apps.model_choice import model_entries
 from mathchat.config import validate
 from mathchat.config.places import Place, placed
 from mathchat.errors import InputError, suggest
@@ -114,8 +114,7 @@ def _models(listed: list[dict[str, Any]], choice: Choice, several: bool) -> list
             flag = f"--{key.replace('_', '-')}"
             server[flagged(key, flag)] = flagged(value, flag)
     if not listed:
-        found = asyncio.run(model_entries(choice.model, server))
-        return found if several else [only_model(found)]
+        return asyncio.run(model_entries(choice.model, server, several=several))
     if choice.preset is not None:
         # The config's server, key and price are not the preset's.
         kept = ModelSpec.model_fields.keys() - {"provider", "price"}

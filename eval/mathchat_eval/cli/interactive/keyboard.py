@@ -8,16 +8,29 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from mathchat.apps.dialogue import MAX_QUESTION_CHARS, TOO_LONG
+from mathchat.apps.status import encodable
 from mathchat.errors import InputError
-from mathchat.files import read_text
+from mathchat.files import decode, read_text
 from mathchat.untrusted import printable
 from mathchat_eval.cli.interactive.screen import Screen
 
 _CHOICES = "[Enter] send, [e] edit, [r] replace, [s] stop, or type your own message"
 
 
-class StoppedError(Exception):
-    """The person stopped a question."""
+def read_problem(step: bool) -> str:
+    """The whole of standard input."""
+    if sys.stdin.isatty():
+        print("Type the problem, then Ctrl-D on a line of its own.", file=sys.stderr)
+    elif step:
+        raise InputError(
+            "--step reads your choices from standard input. Put the problem in quotes."
+        )
+    most = 4 * MAX_QUESTION_CHARS + 4
+    data = sys.stdin.buffer.read(most + 1)
+    if len(data) > most:
+        raise InputError(TOO_LONG)
+    return decode(data, "standard input")
 
 
 def read_message(prompt: str, start: str = "") -> str:
@@ -26,11 +39,11 @@ def read_message(prompt: str, start: str = "") -> str:
     # Two backslashes are LaTeX's line break.
     while lines[-1].endswith("\\") and not lines[-1].endswith("\\\\"):
         lines[-1:] = lines[-1][:-1], _read_line("... ")
-    return "\n".join(lines).encode(errors="replace").decode().strip()
+    return encodable("\n".join(lines)).strip()
 
 
 def review(text: str, screen: Screen) -> str:
-    """What to send in place of the proxy's `text`. Raises `StoppedError`."""
+    """What to send in place of the proxy's `text`. A stop is raised as Ctrl-C is."""
     screen.propose(text)
     while True:
         screen.say(f"\n{_CHOICES}", "yellow")
@@ -40,7 +53,7 @@ def review(text: str, screen: Screen) -> str:
                 screen.decided(chosen, edited=chosen != text)
                 return chosen
         except EOFError:
-            raise StoppedError from None
+            raise KeyboardInterrupt from None
         except InputError as error:
             screen.say(str(error), "red")
 
@@ -54,7 +67,7 @@ def _act_on(typed: str, text: str) -> str:
         case "r" | "replace":
             return read_message("replacement> ")
         case "s" | "stop" | "q" | "quit" | "exit":
-            raise StoppedError
+            raise KeyboardInterrupt
     return typed
 
 

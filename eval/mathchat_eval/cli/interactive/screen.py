@@ -13,7 +13,7 @@ from rich.spinner import Spinner
 from rich.syntax import Syntax
 from rich.text import Text
 
-from mathchat.apps.status import Cost, LiveCall, amount_of, why_unanswered
+from mathchat.apps.status import Cost, LiveCall, amount_of, encodable, why_unanswered
 from mathchat.models import Message, Usage
 from mathchat.runtime.attempt import Attempt
 from mathchat.untrusted import printable
@@ -28,7 +28,7 @@ _COLOURS = {"assistant": "cyan", "user": "magenta", "tool": "magenta", "system":
 
 def _plain(text: str) -> str:
     """Model text without what a terminal would obey, or couldn't encode."""
-    return printable(text.replace("\r\n", "\n")).encode(errors="replace").decode()
+    return encodable(printable(text.replace("\r\n", "\n")))
 
 
 class Activity:

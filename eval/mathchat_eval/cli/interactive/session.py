@@ -10,21 +10,18 @@ from functools import partial
 
 from mathchat.apps.bridge import Bridge
 from mathchat.apps.dialogue import Dialogue, Solver
+from mathchat.errors import MathChatError
 from mathchat.models import Message, Usage
 from mathchat.models.progress import Listener
 from mathchat.runtime.attempt import Attempt
-from mathchat_eval.cli.interactive import keyboard
-from mathchat_eval.cli.interactive.choosing import (
-    Choice,
-    choose,
-    example_source,
-    journal_for,
-    runtime_for,
-)
+from mathchat_eval.cli.interactive import choosing, keyboard
 from mathchat_eval.cli.interactive.screen import Screen
 from mathchat_eval.cli.terminal import console
 
 STOPPED = "Stopped."
+_HELP = """Type a problem, then any questions about it. End a line with \\ to go on in the next.
+/new starts a new problem, /step turns pausing on or off, /cost shows the total, /quit leaves.
+Ctrl-C stops an answer."""
 
 
 @dataclass
@@ -84,16 +81,19 @@ class _Relay:
 class TerminalSession:
     """Asks questions, and is their `LiveWatcher`. The work runs in the bridge's thread."""
 
-    def __init__(self, choice: Choice, output: JsonOutput, *, chatting: bool, step: bool) -> None:
-        sweep = choose(choice, several=False)
-        solver = Solver(sweep.methods[0], sweep.models[0], sweep.seed, example_source(sweep))
+    def __init__(
+        self, choice: choosing.Choice, output: JsonOutput, *, chatting: bool, step: bool
+    ) -> None:
+        sweep = choosing.choose(choice, several=False)
+        examples = choosing.example_source(sweep)
+        solver = Solver(sweep.methods[0], sweep.models[0], sweep.seed, examples)
         output.model, output.method = solver.model.title, solver.method.title
         self.step = step
         self.screen = Screen(console(), show_prompts=not chatting)
         self._output = output
-        self._runtime = runtime_for(sweep)
+        self._runtime = choosing.runtime_for(sweep)
         self.dialogue = Dialogue(
-            self._runtime, solver, own_language=chatting, journal=journal_for(sweep)
+            self._runtime, solver, own_language=chatting, journal=choosing.journal_for(sweep)
         )
         self._bridge = Bridge()
         self._one_at_a_time = asyncio.Lock()
@@ -105,7 +105,7 @@ class TerminalSession:
         self.screen.say(f"{solver.method.title} with {solver.model.title}", "bold")
 
     def ask(self, text: str, subject: str) -> None:
-        """Show the turns, the answer and the cost. Raises `StoppedError` or KeyboardInterrupt."""
+        """Show the turns, the answer and the cost. A stop raises KeyboardInterrupt."""
         dialogue, screen, output = self.dialogue, self.screen, self._output
         follow_up, before = bool(dialogue.messages), len(output.messages)
         screen.begin()
@@ -123,6 +123,51 @@ class TerminalSession:
         output.messages[before:] = output.last.messages
         screen.outcome(output.last, dialogue.last_cost, follow_up=follow_up)
 
+    def chat(self, problem: str | None, subject: str) -> None:
+        """Take questions and commands until the person leaves."""
+        self.screen.say(_HELP, "dim")
+        try:
+            text = problem or self._next_message()
+            while text.lower().removeprefix("/") not in ("quit", "exit"):
+                if text.startswith("/") and text[1:].isalpha():
+                    self._obey(text.lower())
+                elif text:
+                    self._ask_and_go_on(text, subject)
+                text = self._next_message()
+        finally:
+            self._obey("/cost")
+
+    def _next_message(self) -> str:
+        self.screen.say("")
+        try:
+            return keyboard.read_message("follow-up> " if self.dialogue.messages else "problem> ")
+        except EOFError:
+            self.screen.say("")
+            return "/quit"
+
+    def _obey(self, command: str) -> None:
+        if command == "/new":
+            self.dialogue.reset()
+            self.screen.say("The conversation and its Python state are forgotten.", "dim")
+        elif command == "/step":
+            self.step = not self.step
+            self.screen.say(f"Pausing is {'on' if self.step else 'off'}.", "dim")
+        elif command == "/cost":
+            self.screen.cost(self.dialogue.cost, "Total cost")
+        else:
+            self.screen.say(_HELP, "dim")
+
+    def _ask_and_go_on(self, text: str, subject: str) -> None:
+        """A question that fails or is stopped doesn't end the chat, which would lose the rest."""
+        try:
+            self.ask(text, subject)
+        except KeyboardInterrupt:
+            self._output.last = Attempt("no_answer", error=STOPPED)
+            self.screen.say(STOPPED, "bold yellow")
+        except MathChatError as error:
+            self._output.last = Attempt("error", error=str(error))
+            self.screen.say(f"Error: {error}", "bold red")
+
     def see(self, message: Message, branch: str) -> None:
         if not branch:
             self._output.messages.append(message)
@@ -139,7 +184,4 @@ class TerminalSession:
 
     def close(self) -> None:
         """Free the model and the sandbox."""
-        try:
-            self._bridge.run(self._runtime.close())
-        finally:
-            self._bridge.close()
+        self._bridge.close(self._runtime.close)

@@ -45,7 +45,8 @@ class Menu:
         """`prompts` and `tools` are offered beside the methods' own."""
         self.models = {model.title: model for model in models}
         self.methods = {method.title: method for method in methods}
-        self.tools = _by_name([*(tool for method in methods for tool in _tools_of(method)), *tools])
+        own_tools = [tool for method in methods for tool in _tools_of(method) or ()]
+        self.tools = _by_name([*own_tools, *tools])
         self.prompts = {method.title: self._prompts_for(method, prompts) for method in methods}
         """By method. The first is the method's own."""
         routers = (router for method in methods for router in method.parts(Router))
@@ -59,11 +60,10 @@ class Menu:
 
     def own_tools(self, method: str) -> list[str] | None:
         """The names of a method's tools, or None if it takes none."""
-        chosen = _pick(self.methods, method, "method")
-        if not _takes_tools(chosen):
+        tools = _tools_of(_pick(self.methods, method, "method"))
+        if tools is None:
             return None
-        names = list(self.tools)
-        return [names[list(self.tools.values()).index(tool)] for tool in _tools_of(chosen)]
+        return [name for tool in tools for name, offered in self.tools.items() if offered == tool]
 
     def solver(self, order: Order) -> Solver:
         """What `order` names. Raises `InputError` for anything that isn't offered."""
@@ -71,7 +71,7 @@ class Menu:
         changes: dict[str, object] = {}
         if (prompts := self.prompts[order.method]) and order.prompt:
             changes["prompt"] = _pick(prompts, order.prompt, "prompt")
-        if _takes_tools(method):
+        if _tools_of(method) is not None:
             names = dict.fromkeys(order.tools)
             changes["tools"] = tuple(_pick(self.tools, name, "tool") for name in names)
         model = _pick(self.models, order.model, "model")
@@ -113,13 +113,11 @@ def _family(default: str) -> Iterator[str]:
             yield name
 
 
-def _takes_tools(method: Method) -> bool:
+def _tools_of(method: Method) -> tuple[Tool, ...] | None:
+    """None if it takes no tools."""
     tools = getattr(method, "tools", None)
-    return isinstance(tools, tuple) and all(isinstance(tool, Tool) for tool in tools)
-
-
-def _tools_of(method: Method) -> tuple[Tool, ...]:
-    return getattr(method, "tools", ()) if _takes_tools(method) else ()
+    is_list = isinstance(tools, tuple) and all(isinstance(tool, Tool) for tool in tools)
+    return tools if is_list else None
 
 
 def _by_name(tools: Sequence[Tool]) -> dict[str, Tool]:

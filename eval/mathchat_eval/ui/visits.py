@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from mathchat.apps.dialogue import Dialogue, Solver
-from mathchat.apps.status import LiveCall
+from mathchat.apps.dialogue import BUSY, Dialogue, Solver
+from mathchat.apps.status import LiveCall, encodable
 from mathchat.errors import InputError, MathChatError
 from mathchat.models import Message, ModelSpec
 from mathchat.runtime.attempt import Attempt
@@ -111,7 +111,7 @@ class Pane:
     def decide(self, text: str) -> None:
         """Send `text` for the waiting proxy message, if there is one. Empty text accepts it."""
         if self.proposal and not self.proposal.decision.done():
-            self.proposal.decision.set_result(text.encode(errors="replace").decode())
+            self.proposal.decision.set_result(encodable(text))
 
     def _end(self, task: asyncio.Task[Attempt]) -> None:
         exchange = self.exchanges[-1]
@@ -164,7 +164,8 @@ class Visit:
 
     def begin(self, text: str, solvers: Sequence[Solver], subject: str, own_language: bool) -> None:
         """Forget the conversations, and start on a new problem."""
-        self._require_idle()
+        if self.busy:
+            raise InputError(BUSY)
         dialogues = (
             Dialogue(self._runtime, solver, own_language=own_language, journal=self.presence)
             for solver in solvers
@@ -175,7 +176,8 @@ class Visit:
 
     def follow_up(self, text: str) -> None:
         """Ask a further question in each conversation that has had a reply."""
-        self._require_idle()
+        if self.busy:
+            raise InputError(BUSY)
         ready = [pane for pane in self.panes if pane.dialogue.messages]
         if not ready:
             raise InputError("There is no conversation to go on with. Solve a problem first.")
@@ -186,10 +188,6 @@ class Visit:
         """Stop every pane."""
         for pane in self.panes:
             pane.stop(why)
-
-    def _require_idle(self) -> None:
-        if self.busy:
-            raise InputError("The last question is still being answered. Wait for it, or stop it.")
 
 
 class Visits:
@@ -258,11 +256,6 @@ class Visits:
     def known(self, tab: str) -> Visit | None:
         """A page's visit, if it has had one."""
         return self._open.get(tab)
-
-    def pane(self, tab: str, number: int) -> Pane | None:
-        """One of a page's panes, if it has that many."""
-        visit = self.known(tab)
-        return visit.panes[number] if visit and number < len(visit.panes) else None
 
     def leave(self, tab: str, why: str = "Stopped.") -> None:
         """Stop a page's work, and forget its conversations."""

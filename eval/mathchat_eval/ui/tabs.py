@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from html import escape
@@ -13,12 +13,13 @@ from gradio.blocks import Block
 from gradio.components import Component
 
 from mathchat.apps.dialogue import checked
-from mathchat.apps.equations import Working, solve_equations
-from mathchat.apps.web.menu import Menu, Order
-from mathchat.apps.web.views import notice, pane_html, working_html
-from mathchat.apps.web.visits import Pane, Proposal, Visit, Visits
+from mathchat.apps.status import encodable
 from mathchat.errors import InputError, MathChatError
 from mathchat.sandbox import Sandbox
+from mathchat_eval.ui.equations import Working, solve_equations, working_html
+from mathchat_eval.ui.menu import Menu, Order
+from mathchat_eval.ui.views import WORKING, notice, pane_html
+from mathchat_eval.ui.visits import Pane, Proposal, Visit, Visits
 
 Updates = dict[Block, Any]
 _SECONDS_BETWEEN_DRAWS = 0.2
@@ -50,10 +51,7 @@ class _Controls:
                 )
             self.about = gr.HTML(**about, apply_default_css=False, elem_classes="mc-about")
         self.method.input(self._fit, self.method, [self.about, self.prompt, self.tools], **_AT_ONCE)
-
-    @property
-    def inputs(self) -> list[gr.Dropdown]:
-        return [self.model, self.method, self.prompt, self.tools]
+        self.inputs = [self.model, self.method, self.prompt, self.tools]
 
     def order(self, values: Updates) -> Order:
         model, method, prompt, tools = (values[control] for control in self.inputs)
@@ -89,7 +87,8 @@ class _Controls:
 class _Display:
     """A pane's transcript, and the box for a proxy message that waits."""
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, tab: gr.Textbox, visits: Visits) -> None:
+        self._number, self._visits = number, visits
         with gr.Column(visible=not number, min_width=300, elem_id=f"pane-{number}") as self.column:
             self.transcript = gr.HTML(apply_default_css=False)
             self.key = gr.Textbox(visible=False)
@@ -101,13 +100,23 @@ class _Display:
                     interactive=True,
                 )
                 with gr.Row(elem_classes="mc-buttons"):
-                    self.send = gr.Button("Send", variant="primary")
-                    self.stop = gr.Button("End here")
+                    send = gr.Button("Send", variant="primary")
+                    send.click(self._send, [tab, self.message], **_AT_ONCE)
+                    gr.Button("End here").click(self._end, tab, **_AT_ONCE)
         self.edit = [self.key, self.message]
+        self.outputs: list[Block] = [self.column, self.transcript, self.review, *self.edit]
 
-    @property
-    def outputs(self) -> list[Block]:
-        return [self.column, self.transcript, self.review, *self.edit]
+    async def _send(self, tab: str, text: str | None) -> None:
+        if pane := self._pane(tab):
+            pane.decide(text or "")
+
+    async def _end(self, tab: str) -> None:
+        if pane := self._pane(tab):
+            pane.stop()
+
+    def _pane(self, tab: str) -> Pane | None:
+        visit = self._visits.known(tab)
+        return visit.panes[self._number] if visit and self._number < len(visit.panes) else None
 
     def show(self, pane: Pane | None) -> Updates:
         return {
@@ -150,22 +159,16 @@ class SolveTab:
             self._solve = gr.Button("Solve", variant="primary")
             self._stop = gr.Button("Stop", interactive=False)
         with gr.Row():
-            self._displays = [_Display(0), _Display(1)]
+            self._displays = [_Display(number, self._tab, self._visits) for number in (0, 1)]
         with gr.Column(visible=False) as self._more:
             self._question = gr.Textbox(
                 label="Follow-up question", placeholder="Why does that work?"
             )
             with gr.Row(elem_classes="mc-buttons"):
                 self._ask = gr.Button("Ask", variant="primary")
-
-    @property
-    def _shown(self) -> list[Block]:
         panes = [part for display in self._displays for part in display.outputs]
-        return [*panes, self._solve, self._stop, self._more, self._question]
-
-    @property
-    def _choices(self) -> list[gr.Dropdown]:
-        return [*self._controls[0].inputs, *self._controls[1].inputs, self._subject]
+        self._shown = [*panes, self._solve, self._stop, self._more, self._question]
+        self._choices = [*self._controls[0].inputs, *self._controls[1].inputs, self._subject]
 
     def _connect(self) -> None:
         tab, switches = self._tab, {self._pause, self._compare, self._language}
@@ -176,9 +179,6 @@ class SolveTab:
         asks = [self._ask.click, self._question.submit]
         gr.on(asks, self._follow_up, [tab, self._question, self._pause], self._shown, **_QUIET)
         self._stop.click(self._halt, tab, **_AT_ONCE)
-        for number, display in enumerate(self._displays):
-            display.send.click(self._sender(number), [tab, display.message], **_AT_ONCE)
-            display.stop.click(self._ender(number), tab, **_AT_ONCE)
         self._pause.input(self._set_pausing, [tab, self._pause], **_AT_ONCE)
         self._compare.change(_shown_if, self._compare, self._controls[1].column, **_AT_ONCE)
 
@@ -246,7 +246,7 @@ class SolveTab:
                     filled[display] = pane.proposal
                     text = edited.get(pane.proposal.key, pane.proposal.text)
                     updates[display.key] = pane.proposal.key
-                    updates[display.message] = text.encode(errors="replace").decode()
+                    updates[display.message] = encodable(text)
             if last and not busy and not any(pane.exchanges[-1].failed for pane in visit.panes):
                 updates[self._question] = ""
             last = state
@@ -269,20 +269,6 @@ class SolveTab:
         for display, pane in zip(self._displays, [*visit.panes, None], strict=False):
             state |= display.show(pane)
         return state
-
-    def _sender(self, number: int) -> Callable[[str, str | None], Awaitable[None]]:
-        async def send(tab: str, text: str | None) -> None:
-            if pane := self._visits.pane(tab, number):
-                pane.decide(text or "")
-
-        return send
-
-    def _ender(self, number: int) -> Callable[[str], Awaitable[None]]:
-        async def end(tab: str) -> None:
-            if pane := self._visits.pane(tab, number):
-                pane.stop()
-
-        return end
 
     async def _set_pausing(self, tab: str, pause: bool) -> None:
         if visit := self._visits.known(tab):
@@ -315,30 +301,26 @@ def _explained() -> Iterator[None]:
 
 def build_equations_tab(page: gr.Blocks, sandbox: Sandbox) -> None:
     """Add the tab's contents to the page that is being built."""
+    running: dict[str, asyncio.Task[Working]] = {}
 
-    running: dict[str | None, asyncio.Task[Working]] = {}
-
-    async def solve(
-        text: str | None, names: str | None, request: gr.Request
-    ) -> AsyncIterator[str | dict[str, object]]:
-        """A page's new equations end the work on its last ones, which then shows nothing more."""
-        session = request.session_hash
+    async def solve(text: str | None, names: str | None, tab: str) -> AsyncIterator[object]:
+        """A tab's new equations, or its reload, end the work on its last, which shows no more."""
         if text is None:
             yield gr.skip()
             return
-        if session in running:
-            running[session].cancel()
-        task = running[session] = asyncio.create_task(solve_equations(sandbox, text, names or ""))
-        yield '<p class="mc-working">Working…</p>'
-        await asyncio.wait([task])
-        if running.get(session) is not task:
-            yield gr.skip()
-            return
-        del running[session]
+        if tab in running:
+            running[tab].cancel()
+        task = running[tab] = asyncio.create_task(solve_equations(sandbox, text, names or ""))
         try:
-            yield working_html(task.result())
+            yield WORKING
+            await asyncio.wait([task])
+            yield working_html(task.result()) if running.get(tab) is task else gr.skip()
         except MathChatError as error:
             yield notice(str(error))
+        finally:  # Gradio also closes this when the page has gone.
+            task.cancel()
+            if running.get(tab) is task:
+                del running[tab]
 
     with gr.Row(equal_height=True):
         equations = gr.Textbox(
@@ -358,10 +340,11 @@ def build_equations_tab(page: gr.Blocks, sandbox: Sandbox) -> None:
     fields, asks = [equations, unknowns], [button.click, equations.submit, unknowns.submit]
     _keep_and_restore(page, "equations", fields)
     # What was last solved is solved again after a reload, even one in the middle of the work.
-    ask = "(text, names) => mathchat.keep('solved', [text ?? '', names])"
-    gr.on(asks, solve, fields, result, js=ask, trigger_mode="multiple", **_QUIET)
-    again = "() => mathchat.kept('solved') ?? [null, null]"
-    page.load(solve, fields, result, js=again, **_QUIET)
+    inputs = [*fields, gr.Textbox(visible=False)]
+    ask = "(text, names) => [...mathchat.keep('solved', [text ?? '', names]), mathchat.id]"
+    gr.on(asks, solve, inputs, result, js=ask, trigger_mode="multiple", **_QUIET)
+    again = "() => [...(mathchat.kept('solved') ?? [null, null]), mathchat.id]"
+    page.load(solve, inputs, result, js=again, **_QUIET)
 
 
 def _keep(name: str, fields: Sequence[Component]) -> None:

@@ -1,1 +1,0 @@
-"""The web page's Solve and Equations tabs. Only tabs.py imports Gradio."""
