@@ -142,6 +142,28 @@ def test_new_equations_take_the_place_of_those_that_are_running(page, site):
     expect(result.locator("td math")).to_have_text("x=2", timeout=1)
 
 
+def test_a_reload_ends_the_solving_that_it_replaces(page, site):
+    def new_workers():
+        return {pid for pid in site.processes() - before if pid not in servers()}
+
+    def servers():
+        return {child.pid for child in psutil.Process(site.process.pid).children()}
+
+    before = site.processes()
+    visit(page, site).get_by_role("tab", name="Equations").click()
+    box, result = page.get_by_role("textbox", name="Equations"), page.locator("#working")
+    box.fill("x^2 + y^2 = 2, sqrt(x) = y^2")  # SymPy works at it until the time limit.
+    press(page, "Solve equations")
+    wait_until(new_workers)
+    first = new_workers()
+    page.reload()
+    expect(result).to_have_text("Working…")
+    box.fill("2x + 3 = 7")
+    press(page, "Solve equations")
+    expect(result.locator("td math")).to_have_text("x=2")
+    assert not first & site.processes()
+
+
 def test_a_reply_is_shown_as_it_is_written_with_each_wait_and_retry(page, site, monkeypatch):
     begin, end = threading.Event(), threading.Event()
     last = streams.delta("stop", content=r" \boxed{42}")
