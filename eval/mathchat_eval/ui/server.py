@@ -33,7 +33,8 @@ _THEME = gr.themes.Default(
 
 
 def _page(menu: Menu, visits: Visits, runs: Runs) -> gr.Blocks:
-    with gr.Blocks(title="MathChat", analytics_enabled=False) as page:
+    page = gr.Blocks(title="MathChat", analytics_enabled=False)
+    with page:
         gr.HTML("<h1>MathChat</h1>", apply_default_css=False, elem_id="title")
         with gr.Tabs() as tabs:
             with gr.Tab("Solve", id="Solve") as solving:

@@ -45,7 +45,7 @@ class Index:
 
     def __init__(self, formulas: list[Formula]) -> None:
         """Index the formulas' words and examples. Their statements would dilute the match."""
-        self._formulas = formulas
+        self.formulas = formulas
         self._wordings = [_wordings(formula) for formula in formulas]
         self._keywords = Keywords([terms(" ; ".join(own)) for own in self._wordings])
         self._phrases = Phrases([_phrases(formula) for formula in formulas], self._keywords)
@@ -63,7 +63,7 @@ class Index:
         wanted = set(terms(query))
         scores = _KEYWORD_WEIGHT * np.array(self._keywords.scores(wanted))
         name = question.strip().casefold()
-        scores[[formula.name.casefold() == name for formula in self._formulas]] = np.inf
+        scores[[formula.name.casefold() == name for formula in self.formulas]] = np.inf
         candidates = scores > 0
         scores += _PHRASE_WEIGHT * np.array(self._phrases.scores(wanted))
         scores += _SHAPE_WEIGHT * np.array(self._shapes.scores(shapes_in(question)))
@@ -71,7 +71,7 @@ class Index:
             scores += await self._closeness(query, self._embedder)
             candidates[:] = True
         best = np.argsort(-scores, kind="stable")[:k]
-        return [self._formulas[i] for i in best if candidates[i]]
+        return [self.formulas[i] for i in best if candidates[i]]
 
     async def _closeness(self, query: str, embedder: Embedder) -> Vectors:
         """How near the query is to each formula's nearest wording, and to the centre of them all.
