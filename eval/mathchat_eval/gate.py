@@ -12,7 +12,8 @@ from mathchat_eval.records import Entry, ProblemKey
 from mathchat_eval.report import words
 from mathchat_eval.scoring.matching import Identity, identities
 from mathchat_eval.scoring.verdicts import score
-from mathchat_eval.stats import ALPHA, Difference, compare_averages, problems_needed
+from mathchat_eval.stats.paired import Difference, compare_averages
+from mathchat_eval.stats.power import ALPHA, problems_needed
 from mathchat_eval.store import Run
 
 NOTABLE_DROP = 0.05

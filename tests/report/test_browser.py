@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from mathchat.runtime.attempt import Tree, TreeNode
 from mathchat_eval.records import DataInfo
-from mathchat_eval.report import transcripts, write_report
+from mathchat_eval.report import write_report
+from mathchat_eval.report.render import transcripts
 from report.made import make_run, problems
 from support.commands import wait_until
 from support.firefox import firefox

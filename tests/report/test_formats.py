@@ -14,8 +14,9 @@ from rich.console import Console
 
 from mathchat.models import Message
 from mathchat_eval.records import Override
-from mathchat_eval.report import charts, print_summary, write_report
+from mathchat_eval.report import print_summary, write_report
 from mathchat_eval.report.document import Curve, Estimate, IntervalChart, LineChart
+from mathchat_eval.report.render import charts
 from report.made import make_run, problems, read
 
 MARKUP = "</script><img src=x onerror='window.ran=1'> [a](b.html) $x^ & 5% \\input{z} | # α é\x1b"

@@ -11,7 +11,7 @@ from rich.console import Console
 from mathchat.models import Message
 from mathchat.runtime.attempt import Candidate
 from mathchat_eval.report import print_summary, read_report, write_report
-from mathchat_eval.report.labels import shorten
+from mathchat_eval.report.analysis.labels import shorten
 from mathchat_eval.store.lock import locked
 from report.made import make_run, read, summarise, titles
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from mathchat_eval.records import DataInfo
 from mathchat_eval.report import write_report
 from mathchat_eval.scoring.standings import replay_race
-from mathchat_eval.stats import wilson
+from mathchat_eval.stats.intervals import wilson
 from mathchat_eval.store import Store
 from report.made import make_run, problems, read, summarise, titles
 

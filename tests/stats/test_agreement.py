@@ -5,7 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from mathchat_eval.stats import ALPHA, clustered_interval, compare, compare_pairs
+from mathchat_eval.stats.intervals import clustered_interval
+from mathchat_eval.stats.paired import compare, compare_pairs
+from mathchat_eval.stats.power import ALPHA
 
 PAIRS = list(combinations(range(8), 2))
 

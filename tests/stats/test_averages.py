@@ -5,7 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from mathchat_eval.stats import ALPHA, average_interval, clustered_interval, compare_averages
+from mathchat_eval.stats.intervals import average_interval, clustered_interval
+from mathchat_eval.stats.paired import compare_averages
+from mathchat_eval.stats.power import ALPHA
 
 
 @pytest.mark.parametrize("seed", range(6))

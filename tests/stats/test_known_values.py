@@ -9,18 +9,11 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, hypergeom
 
-from mathchat_eval.stats import (
-    Bloc,
-    clustered_interval,
-    compare,
-    cross_validated_choice,
-    curve_intervals,
-    holm,
-    majority_at_k,
-    pareto_front,
-    pass_at_k,
-    wilson,
-)
+from mathchat_eval.report.sections.comparisons import cross_validated_choice
+from mathchat_eval.report.sections.cost import pareto_front
+from mathchat_eval.stats.intervals import clustered_interval, curve_intervals, wilson
+from mathchat_eval.stats.paired import compare, holm
+from mathchat_eval.stats.sampling import Bloc, majority_at_k, pass_at_k
 
 
 @pytest.mark.parametrize(("correct", "n"), [(0, 1), (1, 1), (0, 20), (1, 29), (533, 1192), (7, 7)])

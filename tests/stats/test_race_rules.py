@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from mathchat_eval.stats.betting import anytime_interval
-from mathchat_eval.stats.noise import sampling_variance, split_noise
 from mathchat_eval.stats.race import Race
+from mathchat_eval.stats.sampling import sampling_variance, split_noise
 
 
 def run(chances, rng, error=0.05, tie=None):

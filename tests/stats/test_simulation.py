@@ -5,15 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from mathchat_eval.stats import (
-    ALPHA,
-    clustered_interval,
-    compare_pairs,
-    curve_intervals,
-    pass_at_k,
-    problems_needed,
-    smallest_gap,
-)
+from mathchat_eval.stats.intervals import clustered_interval, curve_intervals
+from mathchat_eval.stats.paired import compare_pairs
+from mathchat_eval.stats.power import ALPHA, problems_needed, smallest_gap
+from mathchat_eval.stats.sampling import pass_at_k
 
 TRIALS = 700
 SIZES = [(40, 1), (300, 1), (40, 8), (300, 4)]

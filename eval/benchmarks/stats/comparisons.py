@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from outcomes import OUTCOMES, Chances, read_chances
 
-from mathchat_eval import stats
+from mathchat_eval.stats.paired import compare, compare_pairs
 
 DESIGNS = [(30, 1), (30, 8), (30, 64), (200, 1), (200, 4)]
 NEIGHBOURS = 10
@@ -24,7 +24,7 @@ def trial(chances: Chances, problems: int, samples: int, rng: np.random.Generato
     a = rng.integers(len(chances))
     b = np.clip(a + rng.integers(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(chances) - 1)
     drawn = chances[[a, b]][:, rng.integers(chances.shape[1], size=problems)]
-    gap = stats.compare(*rng.binomial(samples, drawn) / samples)
+    gap = compare(*rng.binomial(samples, drawn) / samples)
     (low, high), truth = gap.interval, chances[a].mean() - chances[b].mean()
     return [low <= truth <= high, (low <= 0 <= high) == (gap.p < stats.ALPHA), high - low]
 
@@ -34,10 +34,10 @@ def seconds_for_a_grid(rng: np.random.Generator) -> float:
     table = rng.binomial(8, rng.beta(0.6, 0.9, (30, 1)) * rng.uniform(0.5, 1, ENTRIES)) / 8
     pairs, began = np.column_stack(np.triu_indices(ENTRIES, 1)), time.process_time()
     if hasattr(stats, "compare_pairs"):
-        stats.compare_pairs([table], pairs)
+        compare_pairs([table], pairs)
         return time.process_time() - began
     for a, b in pairs[:PAIRS_TIMED_ALONE]:
-        stats.compare(table[:, a], table[:, b])
+        compare(table[:, a], table[:, b])
     return (time.process_time() - began) * len(pairs) / PAIRS_TIMED_ALONE
 
 

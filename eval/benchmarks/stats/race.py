@@ -23,12 +23,13 @@ from mathchat.models import ModelSpec
 from mathchat.runtime.attempt import Attempt
 from mathchat_eval.records import DataInfo, Key, Problem, Record
 from mathchat_eval.scoring.standings import RaceOptions, Standings
-from mathchat_eval.stats import average_interval, compare_pairs, wilson
 from mathchat_eval.stats.betting import Z_AT_THE_END, anytime_interval
+from mathchat_eval.stats.intervals import average_interval, wilson
+from mathchat_eval.stats.paired import compare_pairs
 from mathchat_eval.sweep import Sweep
 from mathchat_eval.sweep.jobs import Job
 from mathchat_eval.sweep.plan import Plan
-from mathchat_eval.sweep.scheduler import PlainOrder, RaceOrder, Scheduler, standings_of
+from mathchat_eval.sweep.scheduler import PlainOrder, RaceOrder, Scheduler
 from mathchat_eval.sweep.suite import Benchmark
 
 PAPER = (0.4471, 0.3960, 0.3767, 0.2869)
@@ -162,7 +163,10 @@ def trial(setting: Setting, rng: np.random.Generator, *, timed: bool) -> dict[st
 
     plan = _plan(len(truth), tuple(table.shape[1] for table in sets))
     plan = replace(plan, sweep=plan.sweep.model_copy(update={"seed": int(rng.integers(2**31))}))
-    standings = standings_of(plan, RaceOptions(tie=setting.tie))
+    sweep = plan.sweep
+    entries = [(model.title, method.title) for model in sweep.models for method in sweep.methods]
+    samples = {benchmark.label: benchmark.samples for benchmark in plan.benchmarks}
+    standings = Standings(entries, plan.problems, samples, sweep.seed, RaceOptions(tie=setting.tie))
     at_once = plan.sweep.concurrency
     attempts, took = drive(RaceOrder(plan, standings, lambda: None), at_once, outcome)
     race, winner = standings.race, standings.standing().winner

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from outcomes import OUTCOMES, Chances, read_chances
 
-from mathchat_eval.stats import average_interval, clustered_interval, compare_averages
+from mathchat_eval.stats.intervals import average_interval, clustered_interval
+from mathchat_eval.stats.paired import compare_averages
 
 # Each data set: which file it is drawn from (0 is AIME, 1 MATH-500), its problems and its samples.
 Suite = Sequence[tuple[int, int, int]]

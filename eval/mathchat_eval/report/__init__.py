@@ -1,8 +1,8 @@
 """Reports that say which entry is best, how surely, and at what cost.
 
-`entries` lines runs up and `study` reads their attempts. `results` and `pairs` score and test them.
-`opening`, `caveats` and `sections/` say what was found, and `outline` makes that a `document`,
-which `formats`, `charts`, `transcripts` and `terminal` show. `writing` puts it on disk.
+`analysis/` reads, scores and tests the runs. `sections/` say what was found, and `outline` puts
+them in order, as a `document`. `render/` makes files of that, which `writing` puts on disk, and
+`terminal` prints its first screen.
 """
 
 from mathchat_eval.report.terminal import print_summary

@@ -4,24 +4,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
-from mathchat_eval.report import opening, words
-from mathchat_eval.report.caveats import find_caveats, merged
+from mathchat_eval.report import words
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.results import Results, average, count_votes, tally
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Caveat, Cell, Document, Finding, Section, Table
-from mathchat_eval.report.pairs import Ranking
-from mathchat_eval.report.results import Results, average, count_votes, tally
 from mathchat_eval.report.sections import (
     accuracy,
     comparisons,
     cost,
     failures,
     grading,
+    opening,
     samples,
     settings,
 )
+from mathchat_eval.report.sections.caveats import find_caveats, merged
 from mathchat_eval.report.sections.prompt_search import search_section
 from mathchat_eval.report.sections.provenance import provenance_section
 from mathchat_eval.report.sections.race import race_section
-from mathchat_eval.report.study import Study
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from mathchat_eval.store.freshness import REPORT_FOLDER, Stamp, checksum, claim,
 from mathchat_eval.store.lock import is_locked, locked
 
 if TYPE_CHECKING:
-    from mathchat_eval.report.entries import Entry, Task
+    from mathchat_eval.report.analysis.lineup import Entry, Task
+    from mathchat_eval.report.analysis.study import Row
     from mathchat_eval.report.outline import Composed
-    from mathchat_eval.report.study import Row
 
 _INDEX, _SUMMARY = "index.html", "summary.json"
 _DRAFT = ".report-draft"
@@ -52,7 +52,7 @@ class Report:
         return self.opening.caveats
 
     def _repr_html_(self) -> str:
-        from mathchat_eval.report.formats import to_notebook
+        from mathchat_eval.report.render.formats import to_notebook
 
         return to_notebook(self.opening)
 
@@ -67,8 +67,8 @@ class Written(Report):
 
 def read_report(runs: Sequence[Path | Run]) -> Report:
     """What a report would say. Nothing is drawn or written."""
+    from mathchat_eval.report.analysis.study import read_study
     from mathchat_eval.report.outline import compose
-    from mathchat_eval.report.study import read_study
 
     return _report(compose(read_study(open_runs(runs))))
 
@@ -104,7 +104,7 @@ def write_report(
 
 def write_document(document: Document, folder: Path, summary: Mapping[str, object]) -> Written:
     """Write a report that is on no run: its page, Markdown, figures and summary."""
-    from mathchat_eval.report.formats import files_of
+    from mathchat_eval.report.render.formats import files_of
 
     with _drafting(folder) as draft:
         _save(draft, files_of(document, {}) | {_SUMMARY: _to_json(summary)})
@@ -157,10 +157,10 @@ def _if_fresh(folder: Path, wanted: Stamp) -> Written | None:
 def _draft(
     runs: Sequence[Run], folder: Path, text: bool, typeset: bool, progress: Progress | None
 ) -> Report:
-    from mathchat_eval.report.formats import files_of, to_csv, to_latex
+    from mathchat_eval.report.analysis.study import read_study
     from mathchat_eval.report.outline import compose
-    from mathchat_eval.report.study import read_study
-    from mathchat_eval.report.transcripts import Transcripts
+    from mathchat_eval.report.render.formats import files_of, to_csv, to_latex
+    from mathchat_eval.report.render.transcripts import Transcripts
 
     total, numbers = sum(run.scored for run in runs), count()
     transcripts = Transcripts(folder, total, text=text, typeset=typeset)

@@ -62,7 +62,7 @@ def clustered_interval(correct: ArrayLike, tries: ArrayLike, z: float = Z) -> In
     return wilson(share * effective, effective, z)
 
 
-def curve_intervals(scores: ArrayLike, z: float = Z) -> list[Interval]:
+def curve_intervals(scores: ArrayLike) -> list[Interval]:
     """For pass@k or maj@k, from a row a problem and a column for each k from 1 to its n samples.
 
     A problem's samples hold n/k independent tries at k. So k = 1 has the accuracy's own interval.
@@ -70,7 +70,7 @@ def curve_intervals(scores: ArrayLike, z: float = Z) -> list[Interval]:
     table = np.asarray(scores, dtype=float)
     problems, n = table.shape
     return [
-        clustered_interval(column * (n / k), np.full(problems, n / k), z)
+        clustered_interval(column * (n / k), np.full(problems, n / k))
         for k, column in enumerate(table.T, start=1)
     ]
 

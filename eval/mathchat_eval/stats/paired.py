@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mathchat_eval.stats.betting import EACH_HALF, betting_ends, betting_p
-from mathchat_eval.stats.intervals import Floats, Interval, Z, special
+from mathchat_eval.stats.intervals import Floats, Interval, special
 from mathchat_eval.stats.power import ALPHA
 from mathchat_eval.stats.signs import coarsest_grid, sign_flip_p
 
@@ -58,15 +58,17 @@ class Difference:
         )
 
 
-def compare(a: ArrayLike, b: ArrayLike, z: float = Z) -> Difference:
+def compare(a: ArrayLike, b: ArrayLike) -> Difference:
     """Compare two entries by their scores, from 0 to 1, on at least one shared problem."""
-    return compare_averages([(a, b)], z)
+    return compare_averages([(a, b)])
 
 
-def compare_averages(sets: Sequence[tuple[ArrayLike, ArrayLike]], z: float = Z) -> Difference:
+def compare_averages(
+    sets: Sequence[tuple[ArrayLike, ArrayLike]], alpha: float = ALPHA
+) -> Difference:
     """The same for a suite, from their scores on each data set's shared problems."""
     tables = [np.column_stack(scores) for scores in sets]
-    [difference] = compare_pairs(tables, [(0, 1)], alpha=2 * float(special().ndtr(-z)))
+    [difference] = compare_pairs(tables, [(0, 1)], alpha=alpha)
     assert difference is not None, "each data set needs a shared problem"
     return difference
 
@@ -76,22 +78,21 @@ def compare_pairs(
     pairs: ArrayLike,
     *,
     stopping: Sequence[Stopping] | None = None,
-    sizes: Sequence[int] | None = None,
     alpha: float = ALPHA,
 ) -> list[Difference | None]:
     """Test pairs of columns as one family, with Holm's correction.
 
     `tables` has a table of scores for each data set: a row a problem, a column an entry, and NaN
     where there is none. A pair that shares no problem in some data set gets None. For a race, give
-    each column's `stopping`, and the `sizes` that the data sets have in full.
+    each column's `stopping`.
     """
     sets = [_DataSet(np.asarray(table, dtype=float).T) for table in tables]
     wanted = np.asarray(pairs, dtype=np.intp).reshape(-1, 2)
-    testable = np.flatnonzero(np.all([each.shared(wanted) for each in sets], axis=0))
+    testable = np.flatnonzero(np.all([data.shared(wanted) for data in sets], axis=0))
     found: list[Difference | None] = [None] * len(wanted)
     if len(testable):
         stops = np.array(stopping or [None] * len(sets[0].steps))[wanted[testable]]
-        family = _Family(sets, wanted[testable], stops, sizes or [each.size for each in sets])
+        family = _Family(sets, wanted[testable], stops)
         for place, difference in zip(testable.tolist(), family.differences(alpha), strict=True):
             found[place] = difference
     return found
@@ -163,15 +164,14 @@ class _DataSet:
 class _Family:
     """Pairs that are tested together. `stops` has the `Stopping` of each one's two entries."""
 
-    def __init__(
-        self, sets: list[_DataSet], pairs: _Ints, stops: NDArray[np.str_], sizes: Sequence[int]
-    ) -> None:
-        self.sets, self.pairs, self.weights = sets, pairs, problem_weights(sizes)
+    def __init__(self, sets: list[_DataSet], pairs: _Ints, stops: NDArray[np.str_]) -> None:
+        self.sets, self.pairs = sets, pairs
+        self.weights = problem_weights([data.size for data in sets])
         self.early = (stops == "early").any(axis=1)
         # A race spends half of the error on stopping early, and half on reaching the end.
         self.share = np.where(self.early | (stops == "end").any(axis=1), EACH_HALF, 1.0)
-        self.shared = np.column_stack([each.shared(pairs) for each in sets])
-        values = np.mean([each.means(pairs) for each in sets], axis=0)
+        self.shared = np.column_stack([data.shared(pairs) for data in sets])
+        values = np.mean([data.means(pairs) for data in sets], axis=0)
         self.values: Floats = np.where(np.abs(values) < _NOISE, 0.0, values)
 
     def differences(self, alpha: float) -> Iterator[Difference]:
@@ -205,12 +205,12 @@ class _Family:
         kinds = np.zeros(len(rows), dtype=np.intp)
         if len(self.sets) > 1:  # a gap's weight then depends on how many problems the pair shares
             kinds = np.unique(self.shared[rows], axis=0, return_inverse=True)[1].ravel()
-        most = max(1, _CELLS_A_PASS // sum(each.size + 2 * each.grid for each in self.sets))
+        most = max(1, _CELLS_A_PASS // sum(data.size + 2 * data.grid for data in self.sets))
         for kind in np.unique(kinds):
             alike = rows[kinds == kind]
             for start in range(0, len(alike), most):
                 some = alike[start : start + most]
-                yield some, [each.tally(self.pairs[some]) for each in self.sets]
+                yield some, [data.tally(self.pairs[some]) for data in self.sets]
 
     def _measure(self, rows: _Ints, tallies: list[_Tally]) -> list[Floats]:
         values, early, count = self.values[rows], self.early[rows], len(self.sets)

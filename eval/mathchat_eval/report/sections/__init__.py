@@ -1,1 +1,1 @@
-"""What stands under a report's opening: a file for each topic."""
+"""What a report says: its opening, its caveats, and then a file for each topic."""

@@ -5,6 +5,9 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.results import Result, Results, Score
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
     Cell,
     Cells,
@@ -16,10 +19,7 @@ from mathchat_eval.report.document import (
     browse,
     table_of,
 )
-from mathchat_eval.report.opening import MOST_ROWS
-from mathchat_eval.report.pairs import Ranking
-from mathchat_eval.report.results import Result, Results, Score
-from mathchat_eval.report.study import Study
+from mathchat_eval.report.sections.opening import MOST_ROWS
 
 _LEVEL = 5
 _PROBLEMS = {

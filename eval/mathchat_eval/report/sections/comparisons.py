@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.ranking import Pair, Ranking
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Cell, Cells, Listing, Section, count_cell, table_of
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.pairs import Pair, Ranking
 from mathchat_eval.report.sections.provenance import to_yaml
-from mathchat_eval.report.study import Study
-from mathchat_eval.stats import cross_validated_choice
 from mathchat_eval.store.freshness import REPORT_FOLDER
 
 _FEWEST_TO_ROUTE = 20
 _MOST_ROUTERS = 8
+_FOLDS = 10
+_REPEATS = 10
 _ONE_SAMPLE = (
     "Only the problems that one solves and the other doesn't carry evidence, and p is McNemar's "
     "exact test on those."
@@ -217,3 +219,24 @@ def _routers(study: Study) -> Iterator[_Router]:
             by_subject=cross_validated_choice(scores, subjects),
             single_method=cross_validated_choice(scores, np.zeros(len(scores))),
         )
+
+
+def cross_validated_choice(scores: ArrayLike, groups: ArrayLike) -> float:
+    """The accuracy of using each group's best method, on problems that had no part in the choice.
+
+    `scores` has a row a problem and a column a method. It is ten-fold cross-validation, ten times
+    over. A tie within a group goes to the method that is best overall.
+    """
+    table = np.asarray(scores, dtype=float)
+    names, group = np.unique(np.asarray(groups), return_inverse=True)
+    random = np.random.default_rng(0)
+    total = 0.0
+    for _ in range(_REPEATS):
+        fold = random.permutation(len(table)) % _FOLDS
+        sums = np.zeros((_FOLDS, len(names), table.shape[1]))
+        np.add.at(sums, (fold, group), table)
+        seen = sums.sum(axis=0) - sums
+        tie_break = seen.sum(axis=1, keepdims=True) * 1e-9
+        choice = (seen + tie_break).argmax(axis=2)
+        total += float(table[np.arange(len(table)), choice[fold, group]].mean())
+    return total / _REPEATS

@@ -6,6 +6,11 @@ from typing import Any
 
 from mathchat.models import Usage
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.labels import as_one
+from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
+from mathchat_eval.report.analysis.ranking import Pair, Ranking, differences
+from mathchat_eval.report.analysis.results import Result, Results, Votes, mean, tally
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
     Cell,
     Cells,
@@ -16,14 +21,9 @@ from mathchat_eval.report.document import (
     Table,
     table_of,
 )
-from mathchat_eval.report.entries import Entry, Path, alike_but_for
-from mathchat_eval.report.labels import as_one
-from mathchat_eval.report.opening import points_with_interval
-from mathchat_eval.report.pairs import Pair, Ranking, differences
-from mathchat_eval.report.results import Result, Results, Votes, mean, tally
 from mathchat_eval.report.sections.comparisons import pair_summary
-from mathchat_eval.report.study import Study
-from mathchat_eval.stats import curve_intervals, pareto_front
+from mathchat_eval.report.sections.opening import points_with_interval
+from mathchat_eval.stats.intervals import curve_intervals
 
 MOST_CURVES = 12
 _EARLY_STOPS = ("adaptive", "stop_early")
@@ -86,6 +86,17 @@ def _front(study: Study, results: Results, spend: dict[Entry, float]) -> list[En
     accuracies = [results[entry].total.accuracy or 0 for entry in spend]
     on_front = pareto_front(list(spend.values()), accuracies)
     return [entry for entry, is_on in zip(spend, on_front, strict=True) if is_on]
+
+
+def pareto_front(costs: Sequence[float], accuracies: Sequence[float]) -> list[bool]:
+    """For each point, whether no other is at least as cheap and as accurate, and better in one."""
+    points = list(zip(costs, accuracies, strict=True))
+    return [
+        not any(
+            other != point and other[0] <= point[0] and other[1] >= point[1] for other in points
+        )
+        for point in points
+    ]
 
 
 def _figure(

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.results import mean
+from mathchat_eval.report.analysis.study import Row, Study
 from mathchat_eval.report.document import Cell, Cells, Section, Table, count_cell, table_of
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.results import mean
-from mathchat_eval.report.study import Row, Study
 from mathchat_eval.scoring.inquiries import FAILURE_TYPE, LABEL_NAMES
 from mathchat_eval.scoring.judge import Opinions
 from mathchat_eval.scoring.misses import MISS_NAMES

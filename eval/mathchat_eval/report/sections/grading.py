@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from mathchat.answers import GRADER_VERSION, needs_second_opinion
 from mathchat_eval.report import words
-from mathchat_eval.report.caveats import for_each
+from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.study import CLAIMS, Row, Study
 from mathchat_eval.report.document import Caveat, Cell, Cells, Section, Table, browse, table_of
-from mathchat_eval.report.entries import Entry, Path, alike_but_for
-from mathchat_eval.report.pairs import Ranking
+from mathchat_eval.report.sections.caveats import for_each
 from mathchat_eval.report.sections.failures import is_changed
-from mathchat_eval.report.study import CLAIMS, Row, Study
 from mathchat_eval.scoring.suspects import Given, Suspect, find_suspects
 
 _LENIENT = "the lenient reading, which also counts rounded and unboxed answers"

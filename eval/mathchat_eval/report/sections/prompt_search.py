@@ -11,9 +11,9 @@ from mathchat.files import write_whole
 from mathchat.models import Usage
 from mathchat.serial import decode, encode
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.ranking import Pair, Ranking
 from mathchat_eval.report.document import Caveat, Cell, Cells, Listing, Section, Table, table_of
-from mathchat_eval.report.pairs import Pair, Ranking
-from mathchat_eval.stats import ALPHA
+from mathchat_eval.stats.power import ALPHA
 
 SEARCH_FOLDER = "search"
 OLD = "old prompt"

@@ -7,9 +7,9 @@ import yaml
 
 from mathchat.models import Usage
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Source
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Cell, Listing, Section, Table
-from mathchat_eval.report.entries import Source
-from mathchat_eval.report.study import Study
 from mathchat_eval.store import Run
 from mathchat_eval.store.freshness import REPORT_FOLDER
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from mathchat_eval.records import Standing
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.results import mean
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Curve, Figure, LineChart, Section
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.pairs import Ranking
-from mathchat_eval.report.results import mean
 from mathchat_eval.report.sections.cost import MOST_CURVES
-from mathchat_eval.report.study import Study
 from mathchat_eval.scoring.standings import RaceOptions, race_order
 from mathchat_eval.stats.paired import problem_weights
 

@@ -8,6 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.ranking import MOST_LISTED, Pair, Ranking
+from mathchat_eval.report.analysis.results import Votes
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
     Cell,
     Cells,
@@ -18,15 +22,12 @@ from mathchat_eval.report.document import (
     Table,
     table_of,
 )
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.opening import points_with_interval
-from mathchat_eval.report.pairs import MOST_LISTED, Pair, Ranking
-from mathchat_eval.report.results import Votes
 from mathchat_eval.report.sections.comparisons import gap_cells, pair_summary
 from mathchat_eval.report.sections.cost import MOST_CURVES
-from mathchat_eval.report.study import Study
-from mathchat_eval.stats import compare_pairs, curve_intervals
-from mathchat_eval.stats.noise import Noise, sampling_variance, split_noise
+from mathchat_eval.report.sections.opening import points_with_interval
+from mathchat_eval.stats.intervals import curve_intervals
+from mathchat_eval.stats.paired import compare_pairs
+from mathchat_eval.stats.sampling import Noise, sampling_variance, split_noise
 
 _SAMPLING = (
     "pass@k is the chance that one of k samples is correct. maj@k is a vote of k among equivalent "

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.labels import as_one
+from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.results import Result, Results
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Cells, Curve, Figure, LineChart, Section, table_of
-from mathchat_eval.report.entries import Entry, Path, alike_but_for
-from mathchat_eval.report.labels import as_one
-from mathchat_eval.report.pairs import Ranking
-from mathchat_eval.report.results import Result, Results
 from mathchat_eval.report.sections.cost import MOST_CURVES
-from mathchat_eval.report.study import Study
 
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:e-?\d{1,2}(?![\da-f]))?)")
 _COUNTER = re.compile(r"(?<![a-z])(steps?|checkpoint|ckpt|epoch|iter|round)[\W_]*$", re.I)

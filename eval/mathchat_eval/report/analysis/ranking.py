@@ -8,9 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.study import Study
-from mathchat_eval.stats import Difference, compare_pairs
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.study import Study
+from mathchat_eval.stats.paired import Difference, compare_pairs
 
 MOST_LISTED = 64
 """With more entries, every pair is still tested, but only the leader's are listed."""

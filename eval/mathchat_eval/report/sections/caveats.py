@@ -10,10 +10,10 @@ from mathchat.models import Usage
 from mathchat.models.served.model import ALL_IN_REASONING
 from mathchat_eval.datasets.loading import data_warnings
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry, differing
+from mathchat_eval.report.analysis.results import Results
+from mathchat_eval.report.analysis.study import Row, Study
 from mathchat_eval.report.document import Caveat
-from mathchat_eval.report.entries import Entry, differing
-from mathchat_eval.report.results import Results
-from mathchat_eval.report.study import Row, Study
 from mathchat_eval.scoring.endings import likely_cause
 
 MODEL_WRITTEN = "Model-written problems"

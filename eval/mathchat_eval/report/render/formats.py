@@ -17,7 +17,7 @@ from mathchat.display import script as display_script
 from mathchat.display import stylesheet
 from mathchat.untrusted import inert
 from mathchat_eval.report import words
-from mathchat_eval.report.caveats import MODEL_WRITTEN
+from mathchat_eval.report.analysis.results import Results, Score
 from mathchat_eval.report.document import (
     COLOURS,
     IN_THE_DARK,
@@ -27,7 +27,7 @@ from mathchat_eval.report.document import (
     Section,
     Table,
 )
-from mathchat_eval.report.results import Results, Score
+from mathchat_eval.report.sections.caveats import MODEL_WRITTEN
 
 _MOST_IN_A_COLUMN = 4
 _TAG = re.compile(r"<[^>]+>")
@@ -69,7 +69,9 @@ def files_of(document: Document, packs: Mapping[str, str]) -> dict[str, bytes | 
     for section in document.every_section:
         made |= {listing.name: listing.text for listing in section.listings}
         for figure in section.figures:
-            from mathchat_eval.report.charts import draw  # Slow, and not every report has a chart.
+            from mathchat_eval.report.render.charts import (
+                draw,  # Slow, and not every report has a chart.
+            )
 
             svg, made[f"figures/{figure.name}.pdf"] = draw(figure.chart)
             made[f"figures/{figure.name}.svg"] = svg
@@ -105,7 +107,7 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _asset(name: str) -> str:
-    return files("mathchat_eval.report").joinpath("assets", name).read_text(encoding="utf-8")
+    return files("mathchat_eval.report.render").joinpath("assets", name).read_text(encoding="utf-8")
 
 
 def _inlined(name: str, svg: str) -> Markup:

@@ -10,18 +10,11 @@ from itertools import groupby
 import numpy as np
 
 from mathchat.answers import Answer, group_equivalent
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.study import Row, Study
-from mathchat_eval.stats import (
-    Bloc,
-    Interval,
-    average_interval,
-    clustered_interval,
-    majority_at_k,
-    pass_at_k,
-)
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.study import Row, Study
 from mathchat_eval.stats.betting import Z_AT_THE_END, anytime_interval
-from mathchat_eval.stats.intervals import Floats, Z
+from mathchat_eval.stats.intervals import Floats, Interval, Z, average_interval, clustered_interval
+from mathchat_eval.stats.sampling import Bloc, majority_at_k, pass_at_k
 
 
 @dataclass(frozen=True)

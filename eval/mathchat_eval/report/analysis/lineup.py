@@ -11,8 +11,8 @@ from mathchat_eval.datasets.sampling import FILTERS
 from mathchat_eval.datasets.splits import is_split
 from mathchat_eval.records import PlanCell, Problem, ProblemKey, label_for
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.labels import numbered, shorten
 from mathchat_eval.report.document import Cell
-from mathchat_eval.report.labels import numbered, shorten
 from mathchat_eval.scoring.matching import Identity, identities
 from mathchat_eval.store import Run
 from mathchat_eval.store.reader import Progress

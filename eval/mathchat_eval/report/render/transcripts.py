@@ -23,8 +23,8 @@ from mathchat.plurals import out_of
 from mathchat.runtime.attempt import Candidate
 from mathchat_eval.records import Key, Problem, Record, StoredCall
 from mathchat_eval.report import words
-from mathchat_eval.report.entries import Entry, Source, Task
-from mathchat_eval.report.study import CLAIMS, Row, Study
+from mathchat_eval.report.analysis.lineup import Entry, Source, Task
+from mathchat_eval.report.analysis.study import CLAIMS, Row, Study
 from mathchat_eval.scoring.inquiries import LABEL_NAMES
 from mathchat_eval.store.freshness import TRANSCRIPTS_FOLDER
 from mathchat_eval.store.reader import reading

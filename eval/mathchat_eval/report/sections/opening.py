@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from mathchat_eval.report import words
+from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.ranking import Pair, Ranking
+from mathchat_eval.report.analysis.results import Result, Results
+from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Cell, Cells, Finding, Table, browse, table_of
-from mathchat_eval.report.entries import Entry
-from mathchat_eval.report.pairs import Pair, Ranking
-from mathchat_eval.report.results import Result, Results
-from mathchat_eval.report.study import Study
-from mathchat_eval.stats import Difference, problems_needed
+from mathchat_eval.stats.paired import Difference
+from mathchat_eval.stats.power import problems_needed
 from mathchat_eval.store.lock import is_locked
 
 MOST_ROWS = 30

@@ -14,7 +14,7 @@ from mathchat.models import Usage
 from mathchat.runtime.attempt import Attempt
 from mathchat_eval.records import Override, Problem, Record, Standing
 from mathchat_eval.report import words
-from mathchat_eval.report.entries import Benchmark, Entry, Lineup, Source, Task
+from mathchat_eval.report.analysis.lineup import Benchmark, Entry, Lineup, Source, Task
 from mathchat_eval.scoring.inquiries import FAILURE_TYPE
 from mathchat_eval.scoring.judge import Opinion, Opinions
 from mathchat_eval.scoring.misses import Miss, miss_of

@@ -1,0 +1,1 @@
+"""What the runs show: `lineup` matches them, `study` reads, `results` scores, `ranking` tests."""

@@ -1,0 +1,1 @@
+"""A document as files: the page with its charts and transcripts, Markdown, LaTeX and CSV."""
