@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 from mathchat.answers import GRADER_VERSION
 from mathchat.errors import InputError, suggest
@@ -24,82 +24,23 @@ Scores = dict[tuple[Identity, int], tuple[str, float]]
 
 
 @dataclass(frozen=True)
-class Check:
-    """One entry of the new run against one of the base. `difference` is new less base."""
-
-    base: Entry
-    new: Entry
-    before: float
-    difference: Difference
-    datasets: int
-    worse: bool
-
-
-@dataclass(frozen=True)
 class Gate:
     """The checks on the entries that share problems, and what a reader should know beside them."""
 
-    checks: list[Check]
+    lines: list[str]
     notes: list[str]
-    margin: float
+    worse: bool
     unmatched: list[str]
     """The entries that share no problem with their counterparts."""
-
-    def lines(self) -> Iterator[str]:
-        """Each check in words."""
-        for check in self.checks:
-            gap, before = check.difference, check.before
-            name = " against ".join(dict.fromkeys(map(_name, (check.new, check.base))))
-            sets = f", averaged over {check.datasets} data sets" * (check.datasets > 1)
-            yield (
-                f"{name}: {words.percent(before)} -> {words.percent(before + gap.value)}, "
-                f"{words.points(gap.value, signed=True)} points (95% interval "
-                f"{words.span(gap.interval)}) on {words.count(gap.n, 'shared problem')}{sets}. "
-                f"Better on {gap.only_a:,} and worse on {gap.only_b:,}."
-            )
-            yield f"  {self._verdict(check)}"
-
-    def _verdict(self, check: Check) -> str:
-        gap, by = (
-            check.difference,
-            f" by over {words.points(self.margin)} points" * bool(self.margin),
-        )
-        if check.worse:
-            return f"Surely worse{by}."
-        if gap.interval.low >= -self.margin:
-            return f"Surely not worse{by}."
-        drop = max(NOTABLE_DROP, -gap.value - self.margin)
-        discordance = max(gap.discordance, self.margin + drop)
-        needed = problems_needed(drop, discordance, len(self.checks))
-        possible = f"a drop of up to {words.points(-gap.interval.low)} points is not ruled out"
-        if needed <= gap.n:
-            return f"Not surely worse{by}, though {possible}."
-        return (
-            f"There are too few problems to tell: {possible}. About {words.roughly(needed)} would "
-            f"show one of {words.points(self.margin + drop)} points four times in five."
-        )
 
 
 def check_runs(base: Run, new: Run, margin: float, chosen: tuple[str | None, str | None]) -> Gate:
     """Compare the entries that correspond, or the two that are `chosen` by their labels."""
-    values = identities([base, new])
-    old, now = map(_scores, (base, new), values)
-    pairs = _pairs(_named(_entries(base), chosen[0]), _named(_entries(new), chosen[1]))
-    notes = []
-    if any(run.manifest.versions.get("grader") != GRADER_VERSION for run in (base, new)):
-        notes.append("An earlier grader's answers were graded afresh here. No run was changed.")
-    if left := [
-        _name(entry) for entry in _named(_entries(base), chosen[0]) if entry not in dict(pairs)
-    ]:
-        notes.append(f"The new run has nothing to compare with {words.listing(left)}.")
-    if {each.tolerance for each in base.problems} != {each.tolerance for each in new.problems}:
-        notes.append("The runs were graded with different tolerances.")
-    if any(cell.state == "dropped" for run in (base, new) for cell in run.cells):
-        notes.append(
-            "A race stopped some methods when they were behind, which biases their scores."
-        )
-    z = NormalDist().inv_cdf(1 - ALPHA / 2 / len(pairs))
-    checks = []
+    old, now = map(_scores, (base, new), identities([base, new]))
+    wanted = _named(list(old), chosen[0])
+    pairs = _pairs(wanted, _named(list(now), chosen[1]))
+    notes = list(_notes(base, new, [entry for entry in wanted if entry not in dict(pairs)]))
+    lines, matched, worse = [], set(), False
     for a, b in pairs:
         if len(shared := old[a].keys() & now[b].keys()) < max(len(old[a]), len(now[b])):
             sizes = f"the base's {len(old[a]):,} and the new run's {len(now[b]):,}"
@@ -107,28 +48,64 @@ def check_runs(base: Run, new: Run, margin: float, chosen: tuple[str | None, str
             notes.append(f"{_name(b)}: of {sizes} scored problems, {len(shared):,} {are} shared.")
         if sets := _by_dataset(old[a], now[b]):
             before = fmean(fmean(scores) for _, scores in sets)
-            gap = compare_averages(sets, z)
-            checks.append(Check(a, b, before, gap, len(sets), worse=gap.interval.high < -margin))
+            gap = compare_averages(sets, ALPHA / len(pairs))
+            name = " against ".join(dict.fromkeys(map(_name, (b, a))))
+            lines.append(f"{name}: {_change(before, gap, len(sets))}")
+            lines.append(f"  {_verdict(gap, margin, len(pairs))}")
+            matched.add(b)
+            worse |= gap.interval.high < -margin
     if len(pairs) > 1:
         notes.append(f"The intervals are widened, so that all {len(pairs)} hold together.")
-    unmatched = [_name(b) for _, b in pairs if all(check.new != b for check in checks)]
-    return Gate(checks, notes, margin, unmatched)
+    return Gate(lines, notes, worse, [_name(b) for _, b in pairs if b not in matched])
+
+
+def _notes(base: Run, new: Run, unpaired: list[Entry]) -> Iterator[str]:
+    if any(run.manifest.versions.get("grader") != GRADER_VERSION for run in (base, new)):
+        yield "An earlier grader's answers were graded afresh here. No run was changed."
+    if names := words.listing(list(map(_name, unpaired))):
+        yield f"The new run has nothing to compare with {names}."
+    if {old.tolerance for old in base.problems} != {now.tolerance for now in new.problems}:
+        yield "The runs were graded with different tolerances."
+    if any(cell.state == "dropped" for run in (base, new) for cell in run.cells):
+        yield "A race stopped some methods when they were behind, which biases their scores."
+
+
+def _change(before: float, gap: Difference, datasets: int) -> str:
+    sets = f", averaged over {datasets} data sets" * (datasets > 1)
+    return (
+        f"{words.percent(before)} -> {words.percent(before + gap.value)}, "
+        f"{words.gap(gap.value, gap.interval, signed=True)} on "
+        f"{words.count(gap.n, 'shared problem')}{sets}. "
+        f"Better on {gap.only_a:,} and worse on {gap.only_b:,}."
+    )
+
+
+def _verdict(gap: Difference, margin: float, comparisons: int) -> str:
+    by = f" by over {words.points(margin)} points" * bool(margin)
+    if gap.interval.high < -margin:
+        return f"Surely worse{by}."
+    if gap.interval.low >= -margin:
+        return f"Surely not worse{by}."
+    drop = max(NOTABLE_DROP, -gap.value - margin)
+    needed = problems_needed(drop, max(gap.discordance, margin + drop), comparisons)
+    possible = f"a drop of up to {words.points(-gap.interval.low)} points is not ruled out"
+    if needed <= gap.n:
+        return f"Not surely worse{by}, though {possible}."
+    return (
+        f"There are too few problems to tell: {possible}. About {words.roughly(needed)} would "
+        f"show one of {words.points(margin + drop)} points four times in five."
+    )
 
 
 def _name(entry: Entry) -> str:
     return " / ".join(entry)
 
 
-def _entries(run: Run) -> list[Entry]:
-    return list(dict.fromkeys((cell.model, cell.method) for cell in run.cells))
-
-
 def _named(entries: list[Entry], label: str | None) -> list[Entry]:
     named = [entry for entry in entries if label in (None, _name(entry), *entry)]
     if not named:
-        advice = suggest(
-            label or "", {name for entry in entries for name in (_name(entry), *entry)}
-        )
+        known = {name for entry in entries for name in (_name(entry), *entry)}
+        advice = suggest(label or "", known)
         raise InputError(f"The run has no model or method '{label}'. {advice}")
     return named
 
@@ -165,7 +142,7 @@ def _scores(run: Run, values: dict[ProblemKey, Identity]) -> dict[Entry, Scores]
             record = score(record.key, record.attempt, problems[record.key.problem])
         if record.grade:
             marks[record.key[:2], record.key.problem].append(record.grade.correct)
-    scores: dict[Entry, Scores] = {entry: {} for entry in _entries(run)}
+    scores: dict[Entry, Scores] = {(cell.model, cell.method): {} for cell in run.cells}
     for (entry, key), correct in marks.items():
         scores[entry][names[key]] = key[0], fmean(correct)
     return scores

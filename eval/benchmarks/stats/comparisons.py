@@ -1,7 +1,6 @@
 """How well a gap's interval covers, whether it agrees with the test, and the CPU that pairs take.
 
-Each trial draws problems afresh from two real models of similar strength. The script runs under
-an earlier release's interpreter too, for its figures.
+Each trial draws problems afresh from two real models of similar strength.
 """
 
 import argparse
@@ -12,11 +11,11 @@ import numpy as np
 from outcomes import OUTCOMES, Chances, read_chances
 
 from mathchat_eval.stats.paired import compare, compare_pairs
+from mathchat_eval.stats.power import ALPHA
 
 DESIGNS = [(30, 1), (30, 8), (30, 64), (200, 1), (200, 4)]
 NEIGHBOURS = 10
 ENTRIES = 900
-PAIRS_TIMED_ALONE = 2000
 
 
 def trial(chances: Chances, problems: int, samples: int, rng: np.random.Generator) -> list[float]:
@@ -26,19 +25,15 @@ def trial(chances: Chances, problems: int, samples: int, rng: np.random.Generato
     drawn = chances[[a, b]][:, rng.integers(chances.shape[1], size=problems)]
     gap = compare(*rng.binomial(samples, drawn) / samples)
     (low, high), truth = gap.interval, chances[a].mean() - chances[b].mean()
-    return [low <= truth <= high, (low <= 0 <= high) == (gap.p < stats.ALPHA), high - low]
+    return [low <= truth <= high, (low <= 0 <= high) == (gap.p < ALPHA), high - low]
 
 
 def seconds_for_a_grid(rng: np.random.Generator) -> float:
     """Every pair of the entries, on 30 problems with 8 samples."""
     table = rng.binomial(8, rng.beta(0.6, 0.9, (30, 1)) * rng.uniform(0.5, 1, ENTRIES)) / 8
     pairs, began = np.column_stack(np.triu_indices(ENTRIES, 1)), time.process_time()
-    if hasattr(stats, "compare_pairs"):
-        compare_pairs([table], pairs)
-        return time.process_time() - began
-    for a, b in pairs[:PAIRS_TIMED_ALONE]:
-        compare(table[:, a], table[:, b])
-    return (time.process_time() - began) * len(pairs) / PAIRS_TIMED_ALONE
+    compare_pairs([table], pairs)
+    return time.process_time() - began
 
 
 def main() -> None:

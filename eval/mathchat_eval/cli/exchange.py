@@ -176,9 +176,9 @@ def compare(
             print(printable(f"No verdict: {run.folder} is incomplete. Only {counts} scored."))
         raise typer.Exit(exits.INCOMPLETE)
     gate = check_runs(*runs, margin, (base_entry, new_entry))
-    for line in (*gate.lines(), *(f"Note: {note}" for note in gate.notes)):
+    for line in (*gate.lines, *(f"Note: {note}" for note in gate.notes)):
         print(printable(line))
-    if any(check.worse for check in gate.checks):
+    if gate.worse:
         print("Failed: the new run is worse.")
         raise typer.Exit(exits.WORSE)
     if gate.unmatched:

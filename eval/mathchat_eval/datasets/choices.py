@@ -1,7 +1,7 @@
 """Multiple choice in a file: a row's choices, and which of them its gold names."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +25,10 @@ MEANINGS: dict[GoldIs, str] = {
     "index_from_1": "the place of the right choice, counted from 1",
     "value": "the value of the right choice",
 }
+_POSSIBLE: dict[str, tuple[GoldIs, ...]] = {
+    "letters": ("letter", "value"),
+    "numbers": ("index_from_0", "index_from_1", "value"),
+}
 
 _LABEL = re.compile(r"[(（]? ?([A-Za-z]) ?[)）.．:：、]\s*")
 _LETTER = re.compile(r"\(? ?([A-Za-z]) ?[).]?")
@@ -41,6 +45,27 @@ class ChoiceRow:
     labels: tuple[str, ...] = ()
     """The file's own names for the choices, where it has them."""
 
+    @property
+    def kind(self) -> str:
+        """What its gold looks like."""
+        if self.gold in self.labels or _LETTER.fullmatch(self.gold):
+            return "letters"
+        return "numbers" if _WHOLE.fullmatch(self.gold) else "texts"
+
+    def pick(self, meaning: GoldIs) -> int | None:
+        """The place of the choice that its gold names, if it has this meaning."""
+        if meaning == "value":
+            equal = self.choices.with_value(self.gold)
+            return equal[0] if len({self.choices.values[i] for i in equal}) == 1 else None
+        if meaning == "letter":
+            if self.gold in self.labels:
+                return self.labels.index(self.gold)
+            letter = _LETTER.fullmatch(self.gold)
+            return self.choices.index(letter[1].upper()) if letter else None
+        whole = _WHOLE.fullmatch(self.gold)
+        index = int(whole[1]) - (meaning == "index_from_1") if whole else -1
+        return index if 0 <= index < len(self.choices.values) else None
+
 
 def read_choices(
     value: object, column: str, findings: Findings
@@ -52,10 +77,8 @@ def read_choices(
     if isinstance(value, list) and all(isinstance(item, dict) and "text" in item for item in value):
         value = {key: [item.get(key) for item in value] for key in ("text", "label")}
     if isinstance(value, dict) and isinstance(value.get("text"), list):
-        value, labels = (
-            value["text"],
-            [label for label in value.get("label") or () if label is not None],
-        )
+        labels = [label for label in value.get("label") or () if label is not None]
+        value = value["text"]
     elif isinstance(value, dict) and all(len(str(key)) == 1 for key in value):
         labels = sorted(key for key, text in value.items() if text is not None)
         value = [value[key] for key in labels]
@@ -84,44 +107,6 @@ def _unlabelled(values: list[str]) -> list[str]:
     return [value[label.end() :] for value, label in zip(values, labels, strict=True) if label]
 
 
-def _by_letter(row: ChoiceRow) -> int | None:
-    if row.gold in row.labels:
-        return row.labels.index(row.gold)
-    letter = _LETTER.fullmatch(row.gold)
-    return row.choices.index(letter[1].upper()) if letter else None
-
-
-def _by_index(row: ChoiceRow, first: int) -> int | None:
-    whole = _WHOLE.fullmatch(row.gold)
-    index = int(whole[1]) - first if whole else -1
-    return index if 0 <= index < len(row.choices.values) else None
-
-
-def _by_value(row: ChoiceRow) -> int | None:
-    equal = row.choices.with_value(row.gold)
-    return equal[0] if len({row.choices.values[i] for i in equal}) == 1 else None
-
-
-_PICKS: dict[GoldIs, Callable[[ChoiceRow], int | None]] = {
-    "letter": _by_letter,
-    "index_from_0": lambda row: _by_index(row, 0),
-    "index_from_1": lambda row: _by_index(row, 1),
-    "value": _by_value,
-}
-
-
-_POSSIBLE: dict[str, tuple[GoldIs, ...]] = {
-    "letters": ("letter", "value"),
-    "numbers": ("index_from_0", "index_from_1", "value"),
-}
-
-
-def _kind(row: ChoiceRow) -> str:
-    if row.gold in row.labels or _LETTER.fullmatch(row.gold):
-        return "letters"
-    return "numbers" if _WHOLE.fullmatch(row.gold) else "texts"
-
-
 class Convention:
     """What one file's golds mean. It is decided once for its letters and once for its numbers."""
 
@@ -136,17 +121,17 @@ class Convention:
         self._source, self._findings = source, findings
         self._has_values = False
         picks: dict[str, dict[GoldIs, list[int | None]]] = {}
-        first_misses: dict[tuple[str, GoldIs], str] = {}
+        self._first_misses: dict[tuple[str, GoldIs], str] = {}
         for place, row in rows:
-            kind = _kind(row)
-            self._has_values = self._has_values or (kind == "texts" and _by_value(row) is not None)
+            kind = row.kind
+            if kind == "texts" and not self._has_values:
+                self._has_values = row.pick("value") is not None
             options = _POSSIBLE.get(kind, ())
             for meaning in [told] if told and told in options else options:
-                pick = _PICKS[meaning](row)
+                pick = row.pick(meaning)
                 picks.setdefault(kind, {}).setdefault(meaning, []).append(pick)
                 if pick is None:
-                    first_misses.setdefault((kind, meaning), f"'{row.gold}' at {place}")
-        self._first_misses = first_misses
+                    self._first_misses.setdefault((kind, meaning), f"'{row.gold}' at {place}")
         self.meanings = {kind: self._decide(kind, picked) for kind, picked in picks.items()}
         for meaning in self.meanings.values():
             if meaning != "letter":
@@ -154,8 +139,8 @@ class Convention:
 
     def letter(self, row: ChoiceRow) -> str:
         """The row's gold as a capital letter, or as several where several choices are right."""
-        meaning = self.meanings.get(_kind(row))
-        index = _PICKS[meaning](row) if meaning else row.choices.picked(row.gold)
+        meaning = self.meanings.get(row.kind)
+        index = row.pick(meaning) if meaning else row.choices.picked(row.gold)
         if index is not None:
             return LETTERS[index]
         letters = re.findall("[A-Z]", row.gold) if _SEVERAL.fullmatch(row.gold) else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mathchat.config import validate
 from mathchat.errors import InputError
@@ -27,11 +27,6 @@ _HOW_TO_SET = (
 )
 
 
-class _Solved(NamedTuple):
-    wording: str
-    example: Example
-
-
 class ExamplePool:
     """Solved problems by subject, in a seeded order."""
 
@@ -39,9 +34,7 @@ class ExamplePool:
         self.paths = paths
         """The local files or folders that were read."""
         self._groups = {
-            subject_key(subject): [
-                _Solved(essence(example.problem), example) for example in examples
-            ]
+            subject_key(subject): [(essence(example.problem), example) for example in examples]
             for subject, examples in groups.items()
         }
         self._mixed = list(filter(None, chain(*zip_longest(*self._groups.values()))))

@@ -12,10 +12,9 @@ from typing import Any
 
 from mathchat.errors import InputError
 from mathchat.files import MEGABYTE, EncodingError, open_bytes, read_lines
-from mathchat_eval.datasets.grids import csv_rows
 from mathchat_eval.datasets.json_rows import DECODER, json_rows
 from mathchat_eval.datasets.rows import Findings, Number, Row, refuse
-from mathchat_eval.datasets.workbooks import WORKBOOK_SUFFIXES, workbook_rows
+from mathchat_eval.datasets.spreadsheets import WORKBOOK_SUFFIXES, csv_rows, workbook_rows
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 DATA_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".parquet", ".arrow")
@@ -55,11 +54,8 @@ def read_rows(
             raise InputError(f"{path}: this file is {what}.")
     if suffix in (".parquet", ".arrow") or start.startswith(b"PAR1"):
         return _arrow_file_rows(path, "Arrow" if suffix == ".arrow" else "Parquet")
-    fix = (
-        f", or name its encoding, as with {findings.setting('encoding', 'cp1252')}"
-        if findings
-        else ""
-    )
+    flag = findings.setting("encoding", "cp1252") if findings else ""
+    fix = flag and f", or name its encoding, as with {flag}"
     lines = partial(_lines, path, "utf-8" if not encoding or _is_utf8(path) else encoding, fix)
     if suffix in _JSON_SUFFIXES or _is_json(lines()):
         return json_rows(lines(), str(path), header, on_fault)

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, tee
 from typing import Any
 
 from mathchat.files import MEGABYTE
@@ -24,6 +24,7 @@ MAX_DEPTH = 100
 _TOO_DEEP = f"nested over {MAX_DEPTH} levels deep. Flatten it."
 _NESTING = {dict, list}
 _NEXT_VALUE = re.compile(r"[^\s\x1e,]")
+_LAST_COMMA = re.compile(r",\s*[]}]\Z")
 _OBJECT = re.compile(r'[\s\x1e]*\{\s*"')
 
 
@@ -60,23 +61,22 @@ def json_rows(
 def _placed_values(
     lines: Iterator[str], source: str, header: Collection[str], on_fault: OnFault
 ) -> Iterator[tuple[int, Any, str]]:
-    start: list[str] = []
-    lines = ("\n" if FENCE.fullmatch(line) else line for line in lines)
-    first, second, *_ = *islice(_filled(lines, start), 2), "", ""
-    lines = chain(start, lines)
+    lines, ahead = tee("\n" if FENCE.fullmatch(line) else line for line in lines)
+    filled = (line.rstrip() for line in ahead if not line.isspace())
+    first, second = next(filled, ""), next(filled, "")
     values: Iterable[tuple[int, Any]]
     if second and _OBJECT.match(first) and (first.endswith("}") or second.startswith('{"')):
         each = (_values(line, number, source, on_fault) for number, line in enumerate(lines, 1))
         values = chain.from_iterable(each)
     else:
         # Past a fault in a value of many lines, there is no telling how many rows were lost.
-        values = list(_values(whole_text(lines, source), 1, source, refuse))
+        values = list(_values(_whole_text(lines, source), 1, source, refuse))
         if len(values) == 1 and (rows := _unwrapped(values[0][1], header, source)) is not None:
             return ((n, row, f"{source}, row {n}") for n, row in enumerate(rows, 1))
     return ((line, data, f"{source}, line {line}") for line, data in values)
 
 
-def whole_text(lines: Iterable[str], source: str) -> str:
+def _whole_text(lines: Iterable[str], source: str) -> str:
     """The text of a file that can't be read a line at a time."""
     parts, size = [], 0
     for line in lines:
@@ -84,13 +84,6 @@ def whole_text(lines: Iterable[str], source: str) -> str:
             refuse(f"{source}: over the limit of {MAX_MEGABYTES} MB. Save it as JSONL or Parquet.")
         parts.append(line)
     return "".join(parts)
-
-
-def _filled(lines: Iterator[str], seen: list[str]) -> Iterator[str]:
-    for line in lines:
-        seen.append(line)
-        if not line.isspace():
-            yield line.rstrip()
 
 
 def _values(text: str, line: int, source: str, on_fault: OnFault) -> Iterator[tuple[int, Any]]:
@@ -170,8 +163,6 @@ def _explain(error: Exception) -> str:
         advice = r"Write each backslash twice, as in \\sqrt."
     elif error.doc.startswith(("//", "/*", "#"), error.pos):
         advice = "JSON has no comments, so remove this one."
-    elif "trailing comma" in error.msg or re.search(
-        r",\s*[]}]\Z", error.doc[: error.pos + 1][-99:]
-    ):
+    elif "trailing comma" in error.msg or _LAST_COMMA.search(error.doc[: error.pos + 1][-99:]):
         advice = "Remove the comma before the closing bracket."
     return f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting')}). {advice}"

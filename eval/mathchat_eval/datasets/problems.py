@@ -114,9 +114,8 @@ class ProblemReader:
         if names["wrong_choices"] and (wrong := self._cells(row, "wrong_choices")):
             values, answer = shuffled(answer, wrong, stem)
         elif values and answer:
-            answer = self._convention.letter(
-                ChoiceRow(Choices(stem, tuple(values)), answer, labels)
-            )
+            choices = Choices(stem, tuple(values))
+            answer = self._convention.letter(ChoiceRow(choices, answer, labels))
         wording = wording_of(with_choices(stem, values) if values else stem)
         text = with_unit(stem, self._given(row, "unit"))
         answer = "" if is_missing(answer) else answer

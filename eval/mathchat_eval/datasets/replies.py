@@ -202,11 +202,10 @@ class ReplyTable:
         problem = self._problem(row)
         cells = {part: cell(row, name) for part, name in self.names.items()}
         labels = [read_cell(cells[part], part) if part in cells else "" for part in _LABELS]
-        if _is_printed(cells.get("printed")):
-            replies, printed = [response_text(cell(row, self.replies[0]), printed=True)], True
+        if printed := _is_printed(cells.get("printed")):
+            replies = [response_text(cell(row, self.replies[0]), printed=True)]
         else:
             replies = [reply for name in self.replies for reply in _samples(cell(row, name))]
-            printed = False
         found = []
         for number, reply in enumerate(replies):
             own = {part: _own(value, part, number, len(replies)) for part, value in cells.items()}
@@ -232,7 +231,7 @@ class ReplyTable:
 def _is_printed(flag: object) -> bool:
     if flag not in (None, "") and claim_in(flag) is None:
         raise BadRowError(f"'printed' is '{flag!s:.30}'. Write true or false.")
-    return flag is not None and bool(claim_in(flag))
+    return bool(claim_in(flag))
 
 
 def _check_backslashes(messages: list[Message]) -> None:

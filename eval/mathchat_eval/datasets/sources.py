@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from mathchat_eval.datasets.formats import DATA_SUFFIXES, arrow_rows, read_rows
 from mathchat_eval.datasets.rows import Findings, Table
 from mathchat_eval.datasets.spec import HUB_PREFIX, SAMPLE, DatasetSpec, Preset, preset_for
 from mathchat_eval.datasets.splits import TEST, choose_split, is_split, split_name, split_of_path
-from mathchat_eval.datasets.workbooks import WORKBOOK_SUFFIXES
+from mathchat_eval.datasets.spreadsheets import WORKBOOK_SUFFIXES
 
 MAX_FILES = 100_000
 
@@ -200,10 +199,15 @@ def _explain(error: Exception) -> str:
 
 
 def _load(repository: str, config: str | None, revision: str | None, trouble: str | None) -> Any:
+    from unittest.mock import patch
+
     import datasets
 
+    # `datasets` takes no argument for these. The last two would each call a further host.
+    settings: dict[str, Any] = {"HF_HUB_OFFLINE": trouble is not None}
+    settings |= {"HF_UPDATE_DOWNLOAD_COUNTS": False, "USE_PARQUET_EXPORT": False}
     try:
-        with _configured(datasets.config, offline=trouble is not None):
+        with patch.multiple(datasets.config, create=True, **settings):
             return datasets.load_dataset(repository, config, revision=revision)
     except Exception as error:  # `datasets` passes on the errors of every library under it.
         cause = " ".join(str(error).split())[:400].removesuffix(".")
@@ -212,18 +216,6 @@ def _load(repository: str, config: str | None, revision: str | None, trouble: st
         elif "config" in cause.lower():
             cause += ". Choose with 'config' under 'dataset'"
         raise InputError(f"Can't load {HUB_PREFIX}{repository}: {cause}. {_LOCAL_COPY}") from None
-
-
-@contextmanager
-def _configured(config: Any, *, offline: bool) -> Iterator[None]:
-    """`datasets` takes no argument for these. The last two would each call a further host."""
-    names = ("HF_HUB_OFFLINE", "HF_UPDATE_DOWNLOAD_COUNTS", "USE_PARQUET_EXPORT")
-    before = {name: getattr(config, name, None) for name in names}
-    vars(config).update(zip(names, (offline, False, False), strict=True))
-    try:
-        yield
-    finally:
-        vars(config).update(before)
 
 
 def _check_cached(

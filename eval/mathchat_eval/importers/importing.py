@@ -1,4 +1,4 @@
-"""Finding each file's format, and storing its replies as a run."""
+"""Storing the replies in some files as a run."""
 
 import hashlib
 import os
@@ -19,10 +19,9 @@ from mathchat.version import __version__
 from mathchat_eval.datasets.loading import fingerprint
 from mathchat_eval.datasets.replies import Found
 from mathchat_eval.datasets.rows import Findings, listed
-from mathchat_eval.importers import harnesses
 from mathchat_eval.importers.inspect_logs import read_inspect, retries_of
 from mathchat_eval.importers.logs import File, ImportOptions, Log
-from mathchat_eval.importers.tables import read_export, read_table
+from mathchat_eval.importers.table_logs import read_log
 from mathchat_eval.records import DataInfo, Key, Manifest, PlanCell, Problem, Record, label_for
 from mathchat_eval.scoring.verdicts import score, without_cut_thought
 from mathchat_eval.store import Store, is_run
@@ -31,14 +30,6 @@ from mathchat_eval.store.lock import locked
 
 _BATCH = 500
 _DRAFT = ".import-draft"
-_FORMATS: tuple[tuple[set[str], Callable[[File], Log]], ...] = (
-    ({"problem_id", "status", "verdict", "grader_version", "messages"}, read_export),
-    ({"doc_id", "doc", "resps", "arguments"}, harnesses.read_lm_eval),
-    ({"doc", "model_response", "metric"}, harnesses.read_lighteval),
-    ({"example", "full_prompt", "predictions"}, harnesses.read_lighteval),
-    ({"question", "gt", "code"}, harnesses.read_qwen),
-    ({"generation", "expected_answer"}, harnesses.read_nemo_skills),
-)
 _IN_A_FOLDER = (
     *("*.eval", "????-??-??T*.json", "samples_*.jsonl", "details_*.parquet"),
     *("output.jsonl", "output-rs*.jsonl", "*_seed*_s*_e*.jsonl"),
@@ -115,19 +106,6 @@ def _files_at(path: Path) -> list[Path]:
     return files
 
 
-def _read_rows(file: File) -> Log:
-    first = file.table.head[0]
-    known = (read for names, read in _FORMATS if names <= first.values.keys())
-    read = read_table if "reply" in file.options.columns else next(known, read_table)
-    try:
-        return read(file)
-    except (LookupError, TypeError, AttributeError, StopIteration) as error:
-        raise InputError(
-            f"{first.place}: it has the columns of a known format, but not its layout ({error}). "
-            "To read it as a plain table, name its replies with --column reply=NAME."
-        ) from None
-
-
 class _Builder:
     """Grades and stores replies as they come, and keeps only the problems and the counts."""
 
@@ -153,7 +131,7 @@ class _Builder:
             file, tries = File(path, self.options, self.findings), retries.get(path)
             if tries and tries[0] != path:
                 continue
-            log = read_inspect(file, tries[1:]) if tries else _read_rows(file)
+            log = read_inspect(file, tries[1:]) if tries else read_log(file)
             if len(paths) > 1 and self._is_a_copy(path, log):
                 continue
             records, before = self._records(path, log), done

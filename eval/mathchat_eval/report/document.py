@@ -24,6 +24,7 @@ _ENTRIES = {
 }
 COLOURS = list(_ENTRIES)
 IN_THE_DARK = _FRAME | _ENTRIES
+MOST_CURVES = len(COLOURS)
 
 Span = tuple[float, float]
 
@@ -139,6 +140,15 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Caveat:
+    """A warning if it is `serious`, and otherwise a note."""
+
+    title: str
+    text: str
+    serious: bool = True
+
+
+@dataclass(frozen=True)
 class Section:
     """One topic. `data` is its part of summary.json, and a table with no rows is not shown."""
 
@@ -152,6 +162,9 @@ class Section:
     """Whether the page shows only its title at first, as few readers need it."""
     parts: Sequence["Section"] = ()
     """In a suite, the sections on one benchmark."""
+    findings: Sequence[str] = ()
+    """What it adds to the first screen, as do its `caveats`."""
+    caveats: Sequence[Caveat] = ()
 
     @property
     def filled(self) -> list[Table]:
@@ -176,15 +189,6 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Caveat:
-    """A warning if it is `serious`, and otherwise a note."""
-
-    title: str
-    text: str
-    serious: bool = True
-
-
-@dataclass(frozen=True)
 class Opening:
     """The first screen, which is the same in every format. `facts` say what was run."""
 
@@ -204,7 +208,7 @@ class Document(Opening):
     @property
     def every_section(self) -> list[Section]:
         """Each section, and after it its parts."""
-        return [each for section in self.sections for each in (section, *section.parts)]
+        return [part for section in self.sections for part in (section, *section.parts)]
 
 
 def count_cell(number: int, **filters: object) -> Cell:

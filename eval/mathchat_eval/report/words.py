@@ -33,6 +33,11 @@ def span(interval: tuple[float, float]) -> str:
     return " to ".join(map(points, interval))
 
 
+def gap(share: float, interval: tuple[float, float], *, signed: bool = False) -> str:
+    """A difference with its interval, as every sentence gives it."""
+    return f"{points(share, signed=signed)} points (95% interval {span(interval)})"
+
+
 def percent_span(low: float, high: float) -> str:
     """A range of accuracies, in percent."""
     return f"{100 * low:.1f}–{100 * high:.1f}"

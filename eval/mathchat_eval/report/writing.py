@@ -8,28 +8,20 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import mathchat
 from mathchat.errors import InputError
 from mathchat.serial import decode, digest, encode
 from mathchat.version import __version__
-from mathchat_eval.records import Record
 from mathchat_eval.report.document import Caveat, Document, Opening
 from mathchat_eval.store import Run, is_run, open_run
 from mathchat_eval.store.freshness import REPORT_FOLDER, Stamp, checksum, claim, read_stamp
 from mathchat_eval.store.lock import is_locked, locked
 
-if TYPE_CHECKING:
-    from mathchat_eval.report.analysis.lineup import Entry, Task
-    from mathchat_eval.report.analysis.study import Row
-    from mathchat_eval.report.outline import Composed
-
 _INDEX, _SUMMARY = "index.html", "summary.json"
 _DRAFT = ".report-draft"
 _SOURCES = (".py", ".js", ".css", ".jinja")
 _LONGEST_NAME = 60
-_ATTEMPTS_A_TICK = 20
 
 Progress = Callable[[int, int], None]
 
@@ -67,10 +59,11 @@ class Written(Report):
 
 def read_report(runs: Sequence[Path | Run]) -> Report:
     """What a report would say. Nothing is drawn or written."""
+    from mathchat_eval.report.analysis.ranking import Ranking
     from mathchat_eval.report.analysis.study import read_study
     from mathchat_eval.report.outline import compose
 
-    return _report(compose(read_study(open_runs(runs))))
+    return _report(*compose(Ranking(read_study(_open_runs(runs)))))
 
 
 def write_report(
@@ -87,7 +80,7 @@ def write_report(
     report has all its transcripts typeset. `progress` is told of the attempts read, and of all.
     A run's own report is left as it is if nothing has changed since it was written.
     """
-    opened = open_runs(runs)
+    opened = _open_runs(runs)
     own = opened[0].folder / REPORT_FOLDER
     target = Path(out) if out else own.with_name(_folder_name(opened, text))
     is_own = len(opened) == 1 and text and target.resolve() == own.resolve()
@@ -106,14 +99,14 @@ def write_document(document: Document, folder: Path, summary: Mapping[str, objec
     """Write a report that is on no run: its page, Markdown, figures and summary."""
     from mathchat_eval.report.render.formats import files_of
 
+    text = _to_json(summary)
     with _drafting(folder) as draft:
-        _save(draft, files_of(document, {}) | {_SUMMARY: _to_json(summary)})
-        text = (draft / _SUMMARY).read_text(encoding="utf-8")
+        _save(draft, files_of(document, {}) | {_SUMMARY: text})
         renamed = _publish(draft, folder, Stamp(), is_named=False)
     return Written(document, text, folder / renamed.get(_INDEX, _INDEX), renamed)
 
 
-def open_runs(runs: Sequence[Path | Run]) -> list[Run]:
+def _open_runs(runs: Sequence[Path | Run]) -> list[Run]:
     """The runs in these folders. One that is named twice counts once."""
     if not runs:
         raise InputError("A report needs a run. Give the folder that 'mathchat run' wrote.")
@@ -140,7 +133,7 @@ def _program() -> str:
     package = Path(__file__).parents[1]
     folders = [package / name for name in ("report", "stats", "scoring")]
     folders.append(Path(mathchat.__file__).with_name("display"))
-    paths = sorted(path for each in folders for path in each.rglob("*") if path.suffix in _SOURCES)
+    paths = sorted(path for root in folders for path in root.rglob("*") if path.suffix in _SOURCES)
     return digest(__version__, list(map(checksum, paths)))
 
 
@@ -157,36 +150,32 @@ def _if_fresh(folder: Path, wanted: Stamp) -> Written | None:
 def _draft(
     runs: Sequence[Run], folder: Path, text: bool, typeset: bool, progress: Progress | None
 ) -> Report:
+    from mathchat_eval.report.analysis.ranking import Ranking
     from mathchat_eval.report.analysis.study import read_study
     from mathchat_eval.report.outline import compose
     from mathchat_eval.report.render.formats import files_of, to_csv, to_latex
     from mathchat_eval.report.render.transcripts import Transcripts
+    from mathchat_eval.report.sections.accuracy import paper_table
 
-    total, numbers = sum(run.scored for run in runs), count()
+    total = sum(run.scored for run in runs)
     transcripts = Transcripts(folder, total, text=text, typeset=typeset)
-
-    def take(task: "Task", entry: "Entry", row: "Row", record: Record) -> None:
-        transcripts.add(task, entry, row, record)
-        if progress and not (done := next(numbers)) % _ATTEMPTS_A_TICK:
-            progress(min(done, total), total)
-
-    study = read_study(runs, take, text=text)
+    study = read_study(runs, transcripts.add, text=text, progress=progress)
     transcripts.finish(study)
-    composed = compose(study)
-    report = _report(composed)
+    ranking = Ranking(study)
+    document, summary = compose(ranking)
+    report = _report(document, summary)
     tables = {
         _SUMMARY: report.summary,
-        "table.tex": to_latex(composed.table, composed.document),
-        "results.csv": to_csv(composed.by_dataset),
+        "table.tex": to_latex(paper_table(ranking), document),
+        "results.csv": to_csv(ranking),
     }
-    _save(folder, files_of(composed.document, transcripts.inline) | tables)
+    _save(folder, files_of(document, transcripts.inline) | tables)
     return report
 
 
-def _report(composed: "Composed") -> Report:
-    whole = composed.document
+def _report(whole: Document, summary: Mapping[str, object]) -> Report:
     opening = Opening(whole.title, whole.facts, whole.finding, whole.caveats, table=whole.table)
-    return Report(opening, _to_json(composed.summary))
+    return Report(opening, _to_json(summary))
 
 
 def _to_json(summary: Mapping[str, object]) -> str:
@@ -198,9 +187,8 @@ def _save(folder: Path, files: Mapping[str, bytes | Iterable[str]]) -> None:
         (folder / name).parent.mkdir(exist_ok=True)
         pieces = [content] if isinstance(content, str | bytes) else content
         with (folder / name).open("wb") as file:
-            file.writelines(
-                x if isinstance(x, bytes) else x.encode(errors="replace") for x in pieces
-            )
+            for piece in pieces:
+                file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
 
 
 @contextmanager

@@ -28,7 +28,7 @@ _PART = re.compile(
     r"[-_. ]?(?:(?:part|shard|half|chunk)[-_. ]?(?:\d+|[a-z])(?:-of-\d+)?|\d+-of-\d+)$", re.I
 )
 
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 """Where a value is in an entry's settings, such as ("method", "prompt", "system")."""
 
 
@@ -133,7 +133,7 @@ class Entry:
         return Cell(self.short, colour=self.index, hint=self.label * (self.label != self.short))
 
     @cached_property
-    def settings(self) -> dict[Path, object]:
+    def settings(self) -> dict[KeyPath, object]:
         """Every value that is set and bears on its results."""
         source = self.source
         model = _bearing(source.run.manifest.models.get(self.model, {}), _HARMLESS)
@@ -142,7 +142,7 @@ class Entry:
 
 
 def alike_but_for(
-    entries: Iterable[Entry], is_ignored: Callable[[Path], bool]
+    entries: Iterable[Entry], is_ignored: Callable[[KeyPath], bool]
 ) -> list[list[Entry]]:
     """The entries in groups whose settings agree, apart from those that are ignored."""
     groups: dict[object, list[Entry]] = {}
@@ -152,7 +152,7 @@ def alike_but_for(
     return list(groups.values())
 
 
-def _leaves(value: object, path: Path) -> Iterator[tuple[Path, object]]:
+def _leaves(value: object, path: KeyPath) -> Iterator[tuple[KeyPath, object]]:
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if key != "label":
@@ -185,7 +185,7 @@ class Lineup:
         start, label = len(self.problems), benchmark.label
         places = {identity: place for place, identity in enumerate(benchmark.problems, start)}
         benchmark.places = range(start, start + len(places))
-        self.problems += [replace(each, dataset=label) for each in benchmark.problems.values()]
+        self.problems += [replace(own, dataset=label) for own in benchmark.problems.values()]
         for source, dataset in benchmark.datasets.items():
             own = known[source]
             source.places |= {key: places[own[key]] for key in own if key[0] == dataset}
@@ -220,7 +220,7 @@ def _join_datasets(known: dict[Source, dict[ProblemKey, Identity]]) -> list[Benc
             if label in sets and source not in benchmark.datasets:
                 _absorb(benchmark, sets.pop(label))
         benchmarks += sets.values()
-    names = [(each.label, next(iter(each.datasets)).name) for each in benchmarks]
+    names = [(data.label, next(iter(data.datasets)).name) for data in benchmarks]
     for benchmark, label in zip(benchmarks, _distinct(names), strict=True):
         benchmark.label = label
     return benchmarks
@@ -244,14 +244,14 @@ def _are_parts(own: Benchmark, other: Benchmark) -> bool:
     ours, theirs = (_cells(a, a_label), _cells(b, b_label))
     if not any(_run_alike(a, ours[key], b, theirs[key]) for key in ours.keys() & theirs.keys()):
         return False
-    keys = a.data(a_label), b.data(b_label)
-    is_named = any("label" in each and stem != label_for(each["source"]) for each in keys)
+    specs = a.data(a_label), b.data(b_label)
+    is_named = any("label" in spec and stem != label_for(spec["source"]) for spec in specs)
     if is_named or not stem == a_label == b_label:
         return True
     # The name is only a file's, and unrelated files are often both called data.jsonl or test.jsonl.
     ids = {problem.id for problem in other.problems.values()}
     splits = {a.run.manifest.datasets[a_label].split, b.run.manifest.datasets[b_label].split}
-    changed = set(differing(keys))
+    changed = set(differing(specs))
     if len(splits - {None}) > 1 or "config" in changed:
         return False
     is_one_source = not is_split(stem) or not changed.isdisjoint(FILTERS)
@@ -288,7 +288,7 @@ def _join_entries(sources: Sequence[Source], benchmarks: Sequence[Benchmark]) ->
     for source in sources:
         for key, tasks in _tasks(source, benchmarks).items():
             earlier = namesakes.setdefault(key, [])
-            if entry := next((each for each in earlier if _goes_on_with(each, tasks)), None):
+            if entry := next((old for old in earlier if _goes_on_with(old, tasks)), None):
                 entry.tasks += tasks
             else:
                 entries.append(Entry(len(entries), *key, tasks))
@@ -309,7 +309,7 @@ def _goes_on_with(entry: Entry, tasks: Sequence[Task]) -> bool:
 
 
 def _tasks(source: Source, benchmarks: Sequence[Benchmark]) -> dict[tuple[str, str], list[Task]]:
-    homes = {each.datasets[source]: each for each in benchmarks if source in each.datasets}
+    homes = {data.datasets[source]: data for data in benchmarks if source in data.datasets}
     places: dict[str, list[int]] = {dataset: [] for dataset in homes}
     for (dataset, _), place in source.places.items():
         places[dataset].append(place)

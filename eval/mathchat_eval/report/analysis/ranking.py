@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from mathchat_eval.report.analysis.lineup import Entry
+from mathchat_eval.report.analysis.results import Result, Results, average, tally
 from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.stats.paired import Difference, compare_pairs
 
@@ -58,6 +59,25 @@ class Ranking:
     def leader(self) -> Entry:
         """The first in order."""
         return self.order[0]
+
+    @cached_property
+    def parts(self) -> dict[str, "Ranking"]:
+        """A suite's ranking on each benchmark, by its label. Empty for a single benchmark."""
+        parts = self.study.parts if self.study.is_suite else {}
+        return {label: Ranking(part) for label, part in parts.items()}
+
+    @cached_property
+    def results(self) -> Results:
+        """Each entry's scores and costs, in the study's order."""
+        if not self.parts:
+            return tally(self.study)
+        benchmarks = {label: part.results for label, part in self.parts.items()}
+        return {entry: average(entry, benchmarks) for entry in self.study.entries}
+
+    @property
+    def ranked(self) -> list[Result]:
+        """The same, the leader's first."""
+        return [self.results[entry] for entry in self.order]
 
     def pair(self, a: Entry, b: Entry) -> Pair | None:
         """`a` against `b`, if they were tested."""

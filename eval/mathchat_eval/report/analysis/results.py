@@ -10,6 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from mathchat.answers import Answer, group_equivalent
+from mathchat_eval.report import words
 from mathchat_eval.report.analysis.lineup import Entry
 from mathchat_eval.report.analysis.study import Row, Study
 from mathchat_eval.stats.betting import Z_AT_THE_END, anytime_interval
@@ -39,6 +40,12 @@ class Score:
         """The 95% interval. It holds wherever a race stopped."""
         return Interval(self.ci_low, self.ci_high)
 
+    @property
+    def bounds(self) -> tuple[str, ...]:
+        """What a table says under the accuracy, if any attempts are missing."""
+        span = words.percent_span(self.lowest, self.highest)
+        return (f"{self.missing:,} missing: {span}",) if self.missing else ()
+
 
 @dataclass(frozen=True)
 class Result:
@@ -61,18 +68,8 @@ Results = dict[Entry, Result]
 
 
 def tally(study: Study) -> Results:
-    """A result for each entry, in the study's order."""
-    if not study.is_suite:
-        return {entry: _result(study, entry) for entry in study.entries}
-    return average(study, {label: tally(part) for label, part in study.parts.items()})
-
-
-def average(study: Study, parts: dict[str, Results]) -> Results:
-    """A suite's results, from those of each benchmark."""
-    return {
-        entry: _average(entry, {k: own[entry] for k, own in parts.items() if entry in own}, study)
-        for entry in study.entries
-    }
+    """A result for each entry on one benchmark, in the study's order."""
+    return {entry: _result(study, entry) for entry in study.entries}
 
 
 def mean(values: Iterable[float]) -> float | None:
@@ -81,8 +78,10 @@ def mean(values: Iterable[float]) -> float | None:
     return None if not given or math.isnan(total := sum(given)) else total / len(given)
 
 
-def _average(entry: Entry, parts: dict[str, Result], study: Study) -> Result:
-    scores, count = [result.total for result in parts.values()], len(study.benchmarks)
+def average(entry: Entry, benchmarks: dict[str, Results]) -> Result:
+    """An entry's result on a suite, from the results on each of its benchmarks."""
+    parts = {label: results[entry] for label, results in benchmarks.items() if entry in results}
+    scores, count = [result.total for result in parts.values()], len(benchmarks)
 
     def of_all(values: Iterable[float | None]) -> float | None:
         given = [value for value in values if value is not None]

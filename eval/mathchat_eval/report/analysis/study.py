@@ -24,6 +24,7 @@ from mathchat_eval.store import Run
 
 CLAIMS = {None: "", True: "correct", False: "not correct"}
 """What an imported file said of an attempt, in words."""
+_ATTEMPTS_A_TICK = 20
 _UNSCORED = Grade("undecided", "", None)
 
 
@@ -59,6 +60,21 @@ class Row(NamedTuple):
     bug: bool
     claimed: bool | None
     """Whether an imported file called it correct."""
+
+    @property
+    def by_user(self) -> bool:
+        """Whether the user set its verdict."""
+        return bool(self.override and not self.override.judge)
+
+    @property
+    def judge(self) -> str:
+        """The model that gave a second opinion on it, if one did."""
+        return self.override.judge if self.override else ""
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the user or a judge has set another verdict than the grader's."""
+        return bool(self.override and self.override.grader_verdict != self.verdict)
 
 
 Reader = Callable[[Task, Entry, Row, Record], None]
@@ -202,6 +218,12 @@ class Study:
         return self._with(lambda rows: [row for row in rows if row.verdict != "error"]).attempts
 
     @cached_property
+    def errors(self) -> list[tuple[Entry, Row]]:
+        """The attempts that have none, each after its entry."""
+        attempts = self.attempts.items()
+        return [(entry, row) for entry, rows in attempts for row in rows if row.verdict == "error"]
+
+    @cached_property
     def active(self) -> list[Entry]:
         """The entries that have a scored attempt."""
         return [entry for entry, rows in self.scored.items() if rows]
@@ -253,10 +275,16 @@ class Study:
 
     def by_benchmark(self, table: Floats) -> list[Floats]:
         """Each benchmark's part of a table whose last axis is the problems."""
-        return [table[..., each.places.start : each.places.stop] for each in self.benchmarks]
+        return [table[..., data.places.start : data.places.stop] for data in self.benchmarks]
 
 
-def read_study(runs: Sequence[Run], reader: Reader | None = None, *, text: bool = True) -> Study:
+def read_study(
+    runs: Sequence[Run],
+    reader: Reader | None = None,
+    *,
+    text: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+) -> Study:
     """The study of some runs. `reader` sees each record as it streams past, as none is kept."""
     lineup = Lineup(runs)
     attempts: dict[Entry, list[Row]] = {entry: [] for entry in lineup.entries}
@@ -265,6 +293,7 @@ def read_study(runs: Sequence[Run], reader: Reader | None = None, *, text: bool 
         for entry in lineup.entries
         for task in entry.tasks
     }
+    done, total = 0, sum(run.scored for run in runs)
     for source in lineup.sources:
         types = Opinions(source.run, FAILURE_TYPE)
         for record in source.run.records():
@@ -272,11 +301,15 @@ def read_study(runs: Sequence[Run], reader: Reader | None = None, *, text: bool 
             home = homes.get((source, key.model, key.method, key.dataset))
             place = source.places.get(key.problem, -1)
             # What ran ahead of a race's decision depends on timing, so it is no part of a score.
-            if home and place in home[2]:
-                row = _row(place, lineup.problems[place], record, types)
-                attempts[home[1]].append(row)
-                if reader:
-                    reader(home[0], home[1], row, record)
+            if not home or place not in home[2]:
+                continue
+            task, entry, _ = home
+            attempts[entry].append(row := _row(place, lineup.problems[place], record, types))
+            if reader:
+                reader(task, entry, row, record)
+            if progress and not done % _ATTEMPTS_A_TICK:
+                progress(min(done, total), total)
+            done += 1
     for rows in attempts.values():
         rows.sort(key=lambda row: (row.problem, row.sample))
     return Study(lineup, lineup.benchmarks, attempts, text)

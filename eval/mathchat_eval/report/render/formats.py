@@ -17,7 +17,8 @@ from mathchat.display import script as display_script
 from mathchat.display import stylesheet
 from mathchat.untrusted import inert
 from mathchat_eval.report import words
-from mathchat_eval.report.analysis.results import Results, Score
+from mathchat_eval.report.analysis.ranking import Ranking
+from mathchat_eval.report.analysis.results import Score
 from mathchat_eval.report.document import (
     COLOURS,
     IN_THE_DARK,
@@ -78,7 +79,7 @@ def files_of(document: Document, packs: Mapping[str, str]) -> dict[str, bytes | 
             drawings[figure.name] = _inlined(figure.name, svg)
     own = ("sections.js", *("data.js", "address.js", "viewer.js", "browser.js") * bool(packs))
     script = "\n".join([display_script(), *map(_asset, own)])
-    colours = [f".colour-{n} {{ --entry: {_themed(each)}; }}" for n, each in enumerate(COLOURS)]
+    colours = [f".colour-{n} {{ --entry: {_themed(hue)}; }}" for n, hue in enumerate(COLOURS)]
     styles = [stylesheet(), _asset("report.css"), _asset("browser.css"), *colours]
     # In pieces, as the packs are large.
     made["index.html"] = _template("page").generate(
@@ -215,10 +216,8 @@ def _rows(cells: Sequence[Cell]) -> str:
     texts = ((_latex_text(cell.text), cell.strong) for cell in cells)
     lines = [[rf"\textbf{{{text}}}" if strong else text for text, strong in texts]]
     for depth in range(max(len(cell.details) for cell in cells)):
-        details = [cell.details[depth : depth + 1] for cell in cells]
-        lines.append(
-            [rf"{{\scriptsize {_latex_text(each[0])}}}" if each else "" for each in details]
-        )
+        details = (cell.details[depth] if depth < len(cell.details) else "" for cell in cells)
+        lines.append([text and rf"{{\scriptsize {_latex_text(text)}}}" for text in details])
     return "\n".join(map(_line, lines))
 
 
@@ -231,7 +230,7 @@ def _latex_text(text: str) -> str:
     return _UNKNOWN.sub(lambda found: f"(U+{ord(found[0]):04X})", printable.translate(_ESCAPES))
 
 
-def to_csv(tables: Mapping[str, Results]) -> str:
+def to_csv(ranking: Ranking) -> str:
     """For each data set, a row for each entry and subject, and one with no subject for its total.
 
     A suite's averages are those with no data set.
@@ -240,8 +239,9 @@ def to_csv(tables: Mapping[str, Results]) -> str:
     writer = csv.writer(out)
     scores = [field.name for field in fields(Score)]
     writer.writerow(["label", "model", "method", "subject", *scores, "dataset"])
-    for dataset, results in tables.items():
-        for entry, result in results.items():
+    label = "" if ranking.parts else ranking.study.benchmarks[0].label
+    for dataset, part in [*ranking.parts.items(), (label, ranking)]:
+        for entry, result in part.results.items():
             subjects = [(words.subject_title(k), own) for k, own in result.by_subject.items()]
             for subject, score in [("", result.total), *subjects]:
                 names = map(inert, [entry.label, entry.model_name, entry.method, subject])

@@ -97,11 +97,11 @@ class Transcripts:
         self._seal()
         entries = [
             {
-                "label": each.short,
-                "name": each.name,
-                "dropped": each not in study.survivors.attempts,
+                "label": entry.short,
+                "name": entry.name,
+                "dropped": entry not in study.survivors.attempts,
             }
-            for each in study.entries
+            for entry in study.entries
         ]
         index = {"entries": entries, "problems": problems, "attempts": self._attempts}
         self.inline["index"] = _compress(index | {"samples": samples, "files": self._files}, 3)

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from mathchat_eval.report import words
 from mathchat_eval.report.analysis.ranking import Ranking
-from mathchat_eval.report.analysis.results import Result, Results, Score
+from mathchat_eval.report.analysis.results import Result, Score
 from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
     Cell,
@@ -42,24 +42,26 @@ _BOLD = "The highest of a column is bold; that alone doesn't make it better."
 Columns = dict[str, list[Score | None]]
 
 
-def accuracy_section(ranking: Ranking, results: Results, *, alone: bool) -> Section:
+def accuracy_section(ranking: Ranking, *, alone: bool) -> Section:
     """The scores in detail. If it is not `alone`, it is about one of a suite's benchmarks."""
-    study, ranked = ranking.study, [results[entry] for entry in ranking.order]
+    study, ranked = ranking.study, ranking.ranked
     columns = _columns(study, ranked)
     # With one column it would only repeat the opening.
     is_news = len(columns) > 1 or len(ranked) > MOST_ROWS
     tables = [_table(study, ranked, columns)] if is_news else []
-    data: dict[str, object] = {"results": [_summary(study, each) for each in results.values()]}
+    results = ranking.results.values()
     if study.is_suite:
-        scored = (result for result in results.values() if result.total.accuracy is not None)
+        scored = (result for result in results if result.total.accuracy is not None)
         data = {"averages": [_summary(study, result) for result in scored]}
+    else:
+        data = {"results": [_summary(study, result) for result in results]}
     figures = _figures(study, ranked) if alone else []
     return Section("Accuracy", (), figures, [*tables, _published(study, ranked)], data=data)
 
 
-def paper_table(ranking: Ranking, results: Results) -> Table:
+def paper_table(ranking: Ranking) -> Table:
     """The table as a paper prints it. Its note says how many problems each score rests on."""
-    study, ranked = ranking.study, [results[entry] for entry in ranking.order]
+    study, ranked = ranking.study, ranking.ranked
     columns, rows = _columns(study, ranked), []
     counts = {name: {(s.problems, s.n) for s in own if s} for name, own in columns.items()}
     bold = {name: _best(study, name, scores) for name, scores in columns.items()}
@@ -76,10 +78,9 @@ def paper_table(ranking: Ranking, results: Results) -> Table:
         row["Tokens"] = "" if result.tokens is None else words.whole(result.tokens)
         rows.append(row)
     sizes = [f"{name} {_size(counts[name])}" for name in parts] or [_size(counts[total])]
+    shared = words.listing(list(filter(None, study.lineup.shared)))
     note = words.sentences(
-        f"In percent, for {words.listing(list(filter(None, study.lineup.shared)))}."
-        if any(study.lineup.shared)
-        else "In percent.",
+        f"In percent, for {shared}." if shared else "In percent.",
         "Ranges are 95% intervals.",
         "In the average, every benchmark weighs the same." * study.is_suite,
         f"Problems{' × samples' * any('×' in size for size in sizes)}: {'; '.join(sizes)}.",
@@ -101,11 +102,11 @@ def _size(counts: set[tuple[int, int]]) -> str:
 def _columns(study: Study, ranked: list[Result]) -> Columns:
     """Each result's score on each benchmark or subject, and lastly in all."""
     if study.is_suite:
-        parts = {name: [each.by_benchmark.get(name) for each in ranked] for name in study.parts}
+        parts = {name: [result.by_benchmark.get(name) for result in ranked] for name in study.parts}
     else:
         subjects = study.subjects if len(study.subjects) > 1 else []
         parts = {
-            words.subject_title(name): [each.by_subject.get(name) for each in ranked]
+            words.subject_title(name): [result.by_subject.get(name) for result in ranked]
             for name in subjects
         }
     total = "Average" if study.is_suite else "Total" if parts else "Accuracy"
@@ -132,12 +133,10 @@ def _cell(
 ) -> Cell:
     if score is None:
         return Cell(words.NOTHING)
-    bounds = words.percent_span(score.lowest, score.highest)
-    missing = (f"{score.missing:,} missing: {bounds}",) * bool(score.missing)
     if score.accuracy is None:
-        return Cell(words.NOTHING, missing)
+        return Cell(words.NOTHING, score.bounds)
     is_best = round(score.accuracy, 12) == best
-    return Cell(show(score.accuracy), (*details, *missing), is_best, score.accuracy)
+    return Cell(show(score.accuracy), (*details, *score.bounds), is_best, score.accuracy)
 
 
 def _table(study: Study, ranked: list[Result], columns: Columns) -> Table:
@@ -153,9 +152,8 @@ def _table(study: Study, ranked: list[Result], columns: Columns) -> Table:
                 details += [f"{score.correct:,}/{score.n:,}"] * (not (study.is_suite and is_total))
                 details.append(words.percent_span(*score.interval))
             link = browse(method=result.entry.name, **({} if is_total else {part: name.strip()}))
-            row[name] = replace(
-                _cell(score, best, details, words.percent), link=link if score else ""
-            )
+            cell = _cell(score, best, details, words.percent)
+            row[name] = replace(cell, link=link) if score else cell
     note = words.sentences(
         "Under each accuracy: correct/n, and its 95% interval.",
         "The intervals hold wherever a race stops." * study.is_raced,

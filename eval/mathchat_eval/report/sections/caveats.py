@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 from mathchat.models import Usage
 from mathchat.models.served.model import ALL_IN_REASONING
@@ -58,9 +58,7 @@ def for_each(figures: dict[Entry, str]) -> str:
 def _incomplete(study: Study, results: Results) -> Iterator[Caveat]:
     if study.complete:
         return
-    errors = [
-        (e, row) for e, rows in study.attempts.items() for row in rows if row.verdict == "error"
-    ]
+    errors = study.errors
     bugs = [(entry, row) for entry, row in errors if row.bug]
     if bugs:
         crashed = words.some(list(dict.fromkeys(entry.short for entry, _ in bugs)))
@@ -171,7 +169,7 @@ def _coverage(study: Study) -> Iterator[Caveat]:
     for label, part in study.parts.items():
         on, own = f"On {label}: " * study.is_suite, set(part.places)
         runs = {frozenset(task.source for task in part.tasks(entry)) for entry in part.entries}
-        sets = [own & {n for source in each for n in source.places.values()} for each in runs]
+        sets = [own & {n for source in group for n in source.places.values()} for group in runs]
         if (shared := len(set.intersection(*sets))) < len(own):
             yield Caveat(
                 "The runs' data differ",
@@ -179,7 +177,7 @@ def _coverage(study: Study) -> Iterator[Caveat]:
                 "same text and gold. Each accuracy is over its own run's problems, so compare "
                 "entries by the pairs, which use shared problems only.",
             )
-        joined = {source for each in runs if len(each) > 1 for source in each}
+        joined = {source for group in runs if len(group) > 1 for source in group}
         if names := [source.name for source in part.sources if source in joined]:
             text = (
                 f"{words.some(names)} hold different problems of {label}, and count as one run. "
@@ -210,32 +208,28 @@ def _mismatches(study: Study) -> Iterator[Caveat]:
         for label in source.run.manifest.models:
             settings["models", label].append(source.model(label))
     found: dict[str, list[str]] = defaultdict(list)
-    for (kind, label), each in settings.items():
-        if keys := differing(each):
-            clause = (
-                f"{words.clipped(words.short_name(label), 60)} differs in {words.listing(keys)}"
-            )
-            found["prompts" if "prompt" in keys else kind].append(clause)
+    for (kind, label), versions in settings.items():
+        if keys := differing(versions):
+            name = words.clipped(words.short_name(label), 60)
+            what = "prompts" if "prompt" in keys else kind
+            found[what].append(f"{name} differs in {words.listing(keys)}")
     for kind, clauses in found.items():
         yield Caveat(f"The runs' {kind} differ", f"{words.some(clauses)}.")
 
 
 def _data(study: Study) -> Iterator[Caveat]:
+    sets = {}
     for benchmark in study.benchmarks:
         on = f"On {benchmark.label}: " * study.is_suite
         for source, label in benchmark.datasets.items():
             data = source.run.manifest.datasets[label]
+            sets[benchmark.label] = data.model_written
             problems = [problem for problem in source.run.problems if problem.dataset == label]
             quoted = replace(data, warnings=tuple(map(study.quote, data.warnings)))
             for title, text in data_warnings(problems, quoted):
                 yield Caveat(title, on + text)
             for note in data.notes:
                 yield Caveat("Data", on + study.quote(note), serious=False)
-    sets = {
-        benchmark.label: source.run.manifest.datasets[label].model_written
-        for benchmark in study.benchmarks
-        for source, label in benchmark.datasets.items()
-    }
     if written := [label for label, is_written in sets.items() if is_written]:
         which = f" ({words.listing(written)})" * (len(written) < len(sets))
         text = "They are a sample to try things on, not MATH nor any other benchmark."
@@ -259,9 +253,7 @@ def _costs(study: Study) -> Iterator[Caveat]:
         whose = words.some(list(dict.fromkeys(entry.short for entry, _ in uncounted)))
         text = f"The imported files don't give all the tokens of {whose}"
         yield Caveat("Unknown tokens", f"{text}, so their cost is not compared.", serious=False)
-    if estimated := sum(
-        row.usage.estimated_calls for rows in study.scored.values() for row in rows
-    ):
+    if estimated := sum(row.usage.estimated_calls for row in chain(*study.scored.values())):
         text = f"The server gave no credible count for {words.count(estimated, 'call')}"
         yield Caveat("Estimated tokens", f"{text}, so those costs are estimates.", serious=False)
     lost = sum((source.run.charged("lost") for source in study.sources), Usage())

@@ -71,9 +71,8 @@ def gap_cells(study: Study, pair: Pair) -> Cells:
     gap, leader = pair.difference, "A" if pair.difference.value > 0 else "B"
     verdict = Cell("can't tell" if study.complete else "incomplete")
     if pair.decided:
-        verdict = Cell(
-            f"{leader} {'is better' if gap.significant else 'won the race'}", strong=True
-        )
+        how = "is better" if gap.significant else "won the race"
+        verdict = Cell(f"{leader} {how}", strong=True)
     return {
         "A − B": Cell(words.points(gap.value, signed=True), strong=pair.decided),
         "95% interval": words.span(gap.interval),

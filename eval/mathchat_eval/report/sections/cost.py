@@ -1,4 +1,4 @@
-"""Accuracy against tokens and dollars, what an adaptive vote saves, and where the cost goes."""
+"""Accuracy against tokens and dollars, and where the cost goes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,12 @@ from typing import Any
 from mathchat.models import Usage
 from mathchat_eval.report import words
 from mathchat_eval.report.analysis.labels import as_one
-from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
-from mathchat_eval.report.analysis.ranking import Pair, Ranking, differences
+from mathchat_eval.report.analysis.lineup import Entry, KeyPath
+from mathchat_eval.report.analysis.ranking import Ranking
 from mathchat_eval.report.analysis.results import Result, Results, Votes, mean, tally
 from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
+    MOST_CURVES,
     Cell,
     Cells,
     Curve,
@@ -21,12 +22,8 @@ from mathchat_eval.report.document import (
     Table,
     table_of,
 )
-from mathchat_eval.report.sections.comparisons import pair_summary
-from mathchat_eval.report.sections.opening import points_with_interval
 from mathchat_eval.stats.intervals import curve_intervals
 
-MOST_CURVES = 12
-_EARLY_STOPS = ("adaptive", "stop_early")
 _RATES = {
     "input": "input",
     "cached_input": "cached input",
@@ -35,23 +32,22 @@ _RATES = {
 }
 
 
-def cost_section(
-    study: Study, results: Results, votes: list[Votes]
-) -> tuple[Section, list[Figure]]:
+def cost_section(ranking: Ranking, votes: list[Votes]) -> tuple[Section, list[Figure]]:
     """The tables, and the charts on them. Costs are compared on the problems that all have."""
+    study, results = ranking.study.survivors, ranking.results
     is_partial = 0 < len(study.common) < len(study.places) and not study.is_suite
     if is_partial:
         study = study.only(study.common)
         results = tally(study)
     costs = [results[entry] for entry in study.active if results[entry].total.accuracy is not None]
     spends = {
-        "tokens": {each.entry: each.tokens for each in costs if each.tokens is not None},
-        "dollars": {each.entry: each.usd for each in costs if each.usd is not None},
+        "tokens": {cost.entry: cost.tokens for cost in costs if cost.tokens is not None},
+        "dollars": {cost.entry: cost.usd for cost in costs if cost.usd is not None},
     }
     fronts = {unit: _front(study, results, spend) for unit, spend in spends.items()}
     results = {result.entry: result for result in costs}
     # With one model, dollars only repeat tokens.
-    units = ["tokens", "dollars"] if len({each.entry.model for each in costs}) > 1 else ["tokens"]
+    units = ["tokens", "dollars"] if len({cost.entry.model for cost in costs}) > 1 else ["tokens"]
     figures = [
         _figure(unit, spends[unit], results, fronts[unit], votes)
         for unit in units
@@ -66,7 +62,7 @@ def cost_section(
         "not.",
         f"Over the {words.count(len(study.common), 'problem')} that all entries have." * is_partial,
         "Reasoning is part of the written tokens, and cached tokens are part of the rest."
-        * any(each["reasoning_tokens"] or each["cached_tokens"] for each in summaries.values()),
+        * any(cost["reasoning_tokens"] or cost["cached_tokens"] for cost in summaries.values()),
         *map(_price_in_words, prices),
         "There are no dollars, as no price is known." * (not spends["dollars"]),
     )
@@ -118,16 +114,16 @@ def _figure(
     dotted = [
         Curve(
             "",
-            colours[each.entry],
-            [k * spend[each.entry] for k in range(1, each.majority.shape[1] + 1)],
-            each.majority.mean(axis=0).tolist(),
-            curve_intervals(each.majority) if len(votes) <= MOST_CURVES // 2 else (),
+            colours[voter.entry],
+            [k * spend[voter.entry] for k in range(1, voter.majority.shape[1] + 1)],
+            voter.majority.mean(axis=0).tolist(),
+            curve_intervals(voter.majority) if len(votes) <= MOST_CURVES // 2 else (),
             "dotted",
         )
-        for each in votes
+        for voter in votes
         # A curve over other problems than its point's would not start at that point.
-        if each.entry in colours and len(each.places) == results[each.entry].total.problems
-        if not each.chooses
+        if voter.entry in colours and len(voter.places) == results[voter.entry].total.problems
+        if not voter.chooses
     ]
     steps = curve(front, "", 0)
     stairs = [Curve("", 0, steps.x, steps.y, style="steps")] if len(front) > 1 else []
@@ -168,7 +164,7 @@ def _lines(entries: Sequence[Entry]) -> list[list[Entry]]:
     return lines
 
 
-def _is_size(path: Path, value: object) -> bool:
+def _is_size(path: KeyPath, value: object) -> bool:
     return type(value) is int and path[-1] != "seed"
 
 
@@ -289,55 +285,3 @@ def _roles_table(roles: list[tuple[Entry, dict[str, Any]]]) -> Table:
     ]
     note = "A role is the option that names a model, and main is the sweep's own."
     return table_of("Cost by role", rows, note, wordy="Role|Model")
-
-
-def adaptive_section(ranking: Ranking) -> tuple[Section, list[str]]:
-    """What each vote that stops early saved and lost beside the full one, and that in words."""
-    study, rows, summaries, said = ranking.study, [], [], []
-    for entry, pair in _beside_full_votes(ranking):
-        drawn = mean(row.branches for row in study.scored[entry]) or 0
-        row: Cells = {
-            "Entry": entry.cell,
-            "Samples drawn": f"{drawn:.1f} of {entry.options.get('n')}",
-        }
-        row |= dict.fromkeys(["Full vote", "Its tokens used", "Points", "Won", "Lost"], "")
-        summary: dict[str, object] = {"label": entry.label, "mean_samples": drawn}
-        if pair:
-            gap, (own, full) = pair.difference, study.means(study.tokens, entry, pair.b)
-            share = own / full if full > 0 else None
-            row |= {
-                "Full vote": pair.b.cell,
-                "Its tokens used": words.percent(share),
-                "Points": Cell(words.points(gap.value, signed=True), (words.span(gap.interval),)),
-                "Won": words.whole(gap.only_a),
-                "Lost": words.whole(gap.only_b),
-            }
-            summary |= pair_summary(pair) | {"share_of_tokens": share}
-            said.append(
-                f"By stopping early, {entry.short} used {words.percent(share)} of the full vote's "
-                f"tokens, for a change of {points_with_interval(gap, signed=True)}."
-            )
-        rows.append(row)
-        summaries.append(summary)
-    note = "Won and lost count the problems on which it did better and worse than the full vote."
-    table = table_of(
-        "What stopping early saved and lost", rows, note * bool(said), wordy="Full vote"
-    )
-    section = Section("Adaptive votes", tables=[table], data={"adaptive": summaries})
-    return section, said if len(said) <= 2 and study.complete else []
-
-
-def _beside_full_votes(ranking: Ranking) -> Iterator[tuple[Entry, Pair | None]]:
-    study = ranking.study
-    early = [entry for entry in study.active if any(map(entry.options.get, _EARLY_STOPS))]
-    groups = alike_but_for(study.active, lambda path: path[-1] in _EARLY_STOPS) if early else []
-    for entry in early:
-        group = next(group for group in groups if entry in group)
-        twin = next(
-            (other for other in group if other not in early and other.model == entry.model), None
-        )
-        pair = ranking.pair(entry, twin) if twin else None
-        # With a baseline, the two were not tested together.
-        if twin and not pair and (gap := differences(study, [(entry, twin)])[0]):
-            pair = Pair(entry, twin, gap, study.complete and gap.significant)
-        yield entry, pair

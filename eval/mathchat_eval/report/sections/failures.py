@@ -60,8 +60,8 @@ def failures_section(study: Study) -> Section:
         numbers = {name: judged[label] for label, name in LABEL_NAMES.items()}
         numbers["Not judged"] = unjudged
         types.append({"Entry": entry.cell, **{k: words.whole(n) for k, n in numbers.items()}})
-    judges = [Opinions(source.run, FAILURE_TYPE) for source in study.sources]
-    bills = [f"{each.judge} ({words.bill(each.spent)})" for each in judges if each.judge]
+    opinions = [Opinions(source.run, FAILURE_TYPE) for source in study.sources]
+    bills = [f"{own.judge} ({words.bill(own.spent)})" for own in opinions if own.judge]
     by_whom = f"Labelled by {words.listing(bills)}, and checked by no one. That is no entry's cost."
     misses, missed = _misses(study)
     tables = [
@@ -79,7 +79,7 @@ def failures_section(study: Study) -> Section:
 def _close_calls(study: Study, rows: Sequence[Row]) -> dict[str, int]:
     undrawn = [row.correct for row in rows if study.problems[row.problem].drawing_removed]
     wrong = [row.grade for row in rows if not row.correct]
-    judges = [row.override.judge for row in rows if row.override and is_changed(row)]
+    judges = [row.judge for row in rows if row.is_changed]
     return {
         "rounded": sum(grade.rounded for grade in wrong),
         "unboxed": sum(grade.unboxed and not grade.rounded for grade in wrong),
@@ -93,11 +93,6 @@ def _close_calls(study: Study, rows: Sequence[Row]) -> dict[str, int]:
     }
 
 
-def is_changed(row: Row) -> bool:
-    """Whether the user or a judge has set another verdict than the grader's."""
-    return bool(row.override and row.override.grader_verdict != row.verdict)
-
-
 def _endings_row(entry: Entry, counts: Counter[str]) -> Cells:
     filters = {"method": entry.name, "verdict": "not correct"}
     cells = {
@@ -108,12 +103,10 @@ def _endings_row(entry: Entry, counts: Counter[str]) -> Cells:
 
 
 def _close_calls_row(entry: Entry, counts: dict[str, int], lenient: float | None) -> Cells:
-    cells = {
-        kind.title(): count_cell(counts[kind], method=entry.name, verdict=kind)
-        if counts[kind]
-        else ""
-        for kind in ("rounded", "unboxed", "unsimplified", "undecided")
-    }
+    cells: Cells = {}
+    for kind in ("rounded", "unboxed", "unsimplified", "undecided"):
+        count = counts[kind]
+        cells[kind.title()] = count_cell(count, method=entry.name, verdict=kind) if count else ""
     undrawn = f"{counts['drawing_removed_correct']:,}/{counts['drawing_removed']:,} correct"
     return {
         "Entry": entry.cell,
@@ -148,8 +141,7 @@ def _misses(study: Study) -> tuple[Table, dict[str, object]]:
 
 
 def _errors(study: Study) -> Table:
-    failed = (row for rows in study.attempts.values() for row in rows if row.verdict == "error")
-    errors = Counter(study.quote(row.error)[:_LONGEST_ERROR] for row in failed)
+    errors = Counter(study.quote(row.error)[:_LONGEST_ERROR] for _, row in study.errors)
     rows = [[Cell(error), Cell(f"{n:,}")] for error, n in errors.most_common(_COMMONEST_ERRORS)]
     note = "These attempts are tried again when the run resumes."
     return Table("The commonest errors", ["Error", "Attempts"], rows, note)

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 
 from mathchat.answers import GRADER_VERSION, needs_second_opinion
 from mathchat_eval.report import words
-from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
+from mathchat_eval.report.analysis.lineup import Entry, KeyPath, alike_but_for
 from mathchat_eval.report.analysis.ranking import Ranking
 from mathchat_eval.report.analysis.study import CLAIMS, Row, Study
 from mathchat_eval.report.document import Caveat, Cell, Cells, Section, Table, browse, table_of
 from mathchat_eval.report.sections.caveats import for_each
-from mathchat_eval.report.sections.failures import is_changed
 from mathchat_eval.scoring.suspects import Given, Suspect, find_suspects
 
 _LENIENT = "the lenient reading, which also counts rounded and unboxed answers"
@@ -30,14 +29,14 @@ _OVERRIDE = (
 )
 
 
-def suspects_section(ranking: Ranking) -> tuple[Section, list[str]]:
+def suspects_section(ranking: Ranking) -> Section:
     """The golds that may be wrong, and in a sentence whether the finding rests on them."""
     study = ranking.study
     suspects = _suspects(study)
     hidden = {} if study.with_text else {"gold": None, "answer": None}
     data = {"suspect_golds": [suspect.summary() | hidden for suspect in suspects.values()]}
     if not suspects:
-        return Section("Suspect golds", data=data), []
+        return Section("Suspect golds", data=data)
     said = f"{words.count(len(suspects), 'gold is', 'golds are')} suspect."
     rest = study.only(set(study.places) - set(suspects))
     if study.complete and ranking.lead and rest.active:
@@ -51,10 +50,8 @@ def suspects_section(ranking: Ranking) -> tuple[Section, list[str]]:
         f"summary.json has all {len(suspects):,}." * (len(suspects) > _MOST_SUSPECTS),
     )
     table = table_of("Suspect golds", rows, note, wordy="Gold|Agreed answer|Line for an override")
-    section = Section(
-        "Suspect golds", [f"{_SUSPICION} {said}"], tables=[table], data=data, folded=True
-    )
-    return section, [said]
+    text = f"{_SUSPICION} {said}"
+    return Section("Suspect golds", [text], tables=[table], data=data, folded=True, findings=[said])
 
 
 def _suspects(study: Study) -> dict[int, Suspect]:
@@ -64,7 +61,7 @@ def _suspects(study: Study) -> dict[int, Suspect]:
         for row in study.scored[entry]:
             answer = None if row.verdict == "no_answer" else row.answer
             given[row.problem].append(Given(entry, answer, row.printed, row.correct))
-    for _, row in study.where(lambda row: row.override and not row.override.judge):
+    for _, row in study.where(lambda row: row.by_user):
         given.pop(row.problem, None)
     place_of = {id(study.problems[place]): place for place in given}
     found = find_suspects((study.problems[place], given[place]) for place in sorted(given))
@@ -74,7 +71,7 @@ def _suspects(study: Study) -> dict[int, Suspect]:
 def _longest_thinkers(study: Study) -> Iterator[Entry]:
     """Thinking budgets share one thought, whose answer must not be counted once for each."""
 
-    def is_budget(path: Path) -> bool:
+    def is_budget(path: KeyPath) -> bool:
         return not {"thinking_budget", "thinking_prompt"}.isdisjoint(path)
 
     def budget(entry: Entry) -> float:
@@ -139,7 +136,7 @@ def grading_caveats(study: Study) -> Iterator[Caveat]:
             f"Verdicts come from version {versions[0]}, and today's is {GRADER_VERSION}. "
             "Run 'mathchat regrade' to grade them afresh, at no cost.",
         )
-    if overrides := study.where(lambda row: row.override and not row.override.judge):
+    if overrides := study.where(lambda row: row.by_user):
         text = f"The user set {words.count(len(overrides), 'verdict')}, listed under Verdicts."
         yield Caveat("Verdicts overridden", text)
     if undecided := study.where(lambda row: row.verdict == "undecided"):
@@ -165,10 +162,10 @@ def _second_opinions(study: Study) -> Iterator[Caveat]:
             problem.gold, row.answer, problem=problem.text, printed=row.printed
         )
 
-    if not (judged := study.where(lambda row: row.override and row.override.judge)):
+    if not (judged := study.where(lambda row: row.judge)):
         return
-    judges = sorted({row.override.judge for _, row in judged if row.override})
-    changed = Counter(entry for entry, row in judged if is_changed(row))
+    judges = sorted({row.judge for _, row in judged})
+    changed = Counter(entry for entry, row in judged if row.is_changed)
     counts, lacking = {entry: f"{n:,}" for entry, n in changed.items()}, len(study.where(lacks_one))
     text = words.sentences(
         f"{words.listing(judges)} gave a second opinion on {words.count(len(judged), 'attempt')} "
@@ -200,8 +197,8 @@ def verdicts_section(study: Study) -> Section:
         for entry, counts in agreements.items()
     ]
     note = "Over the attempts on which the file gives a verdict. The report uses MathChat's."
-    by_user = study.where(lambda row: row.override and not row.override.judge)
-    by_judge = study.where(lambda row: row.override and row.override.judge and is_changed(row))
+    by_user = study.where(lambda row: row.by_user)
+    by_judge = study.where(lambda row: row.judge and row.is_changed)
     disputed = study.where(lambda row: row.claimed not in (None, row.correct))
     tables = [
         _listed(study, "Overridden verdicts", by_user, "The user set"),

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from mathchat_eval.report import words
 from mathchat_eval.report.analysis.lineup import Entry
 from mathchat_eval.report.analysis.ranking import Pair, Ranking
-from mathchat_eval.report.analysis.results import Result, Results
+from mathchat_eval.report.analysis.results import Result
 from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import Cell, Cells, Finding, Table, browse, table_of
-from mathchat_eval.stats.paired import Difference
 from mathchat_eval.stats.power import problems_needed
 from mathchat_eval.store.lock import is_locked
 
@@ -22,7 +21,7 @@ def facts(study: Study) -> list[str]:
     runs = [source.run for source in study.sources]
     sets = [data for run in runs for data in run.manifest.datasets.values()]
     data = words.some([benchmark.label for benchmark in study.benchmarks])
-    noun = "model-written problem" if all(each.model_written for each in sets) else "problem"
+    noun = "model-written problem" if all(info.model_written for info in sets) else "problem"
     samples = sorted({cell.samples for run in runs for cell in run.cells})
     models, methods = ({entry.key[part] for entry in study.entries} for part in (0, 1))
     of_models, of_methods = study.lineup.shared
@@ -41,18 +40,17 @@ def _named(count: int, noun: str, shared: str) -> str:
     return shared if count == 1 else words.count(count, noun) + f": {shared}" * bool(shared)
 
 
-def ranked_table(ranking: Ranking, results: Results) -> Table:
+def ranked_table(ranking: Ranking) -> Table:
     """Each entry's accuracy and cost, and whether it can be told from the leader."""
-    study, bases = ranking.study, set(ranking.baselines.values())
-    shown = [e for n, e in enumerate(ranking.order) if n < MOST_ROWS or bases == {e}]
-    thinks = any(result.thought for result in results.values())
+    study, results, bases = ranking.study, ranking.ranked, set(ranking.baselines.values())
+    shown = [own for rank, own in enumerate(results) if rank < MOST_ROWS or bases == {own.entry}]
+    thinks = any(result.thought for result in results)
     rows = []
-    for result in map(results.__getitem__, shown):
+    for result in shown:
         entry, score = result.entry, result.total
-        bounds = f"{score.missing:,} missing: {words.percent_span(score.lowest, score.highest)}"
         accuracy = Cell(
             words.percent(score.accuracy),
-            (bounds,) * bool(score.missing),
+            score.bounds,
             strong=entry is ranking.leader and study.complete,
             link=browse(method=entry.name),
         )
@@ -92,9 +90,9 @@ def _standing(ranking: Ranking, entry: Entry) -> str:
     return {None: "can't tell", entry: "surely ahead", rival: "surely behind"}[pair.winner]
 
 
-def state_finding(ranking: Ranking, results: Results) -> Finding:
+def state_finding(ranking: Ranking) -> Finding:
     """The leader, its score, and whether the lead is sure."""
-    study, lead, first = ranking.study, ranking.lead, results[ranking.leader]
+    study, lead, first = ranking.study, ranking.lead, ranking.results[ranking.leader]
     name, score = ranking.leader.short, words.percent(first.total.accuracy)
     if not study.complete or not study.active:
         return _unfinished(study)
@@ -123,19 +121,13 @@ def state_finding(ranking: Ranking, results: Results) -> Finding:
     return Finding(f"{name} {verb} with {score}, {ending}.", tuple(details))
 
 
-def against_the_average(lead: Pair | None, parts: dict[str, Ranking]) -> Iterator[str]:
+def against_the_average(ranking: Ranking) -> Iterator[str]:
     """The benchmarks on which the order of a suite's leading pair is surely the other way."""
-    if lead is None:
+    if (lead := ranking.lead) is None:
         return
-    pairs = {label: part.pair(lead.a, lead.b) for label, part in parts.items()}
+    pairs = {label: part.pair(lead.a, lead.b) for label, part in ranking.parts.items()}
     if labels := [label for label, pair in pairs.items() if pair and pair.winner is lead.b]:
         yield f"On {words.some(labels)} alone, {lead.b.short} is surely the better of the two."
-
-
-def points_with_interval(difference: Difference, *, signed: bool = False) -> str:
-    """A gap as every sentence gives it."""
-    gap = words.points(difference.value, signed=signed)
-    return f"{gap} points (95% interval {words.span(difference.interval)})"
 
 
 def _unfinished(study: Study) -> Finding:
@@ -166,7 +158,7 @@ def _alone(result: Result) -> Finding:
 def _gap(study: Study, pair: Pair) -> str:
     pair = pair.leader_first()
     a, b, difference = pair.a.short, pair.b.short, pair.difference
-    gap = points_with_interval(difference)
+    gap = words.gap(difference.value, difference.interval)
     if difference.n < len(study.places):
         gap += f" on the {words.count(difference.n, 'problem')} they share"
     if price := _price(study, pair):
@@ -181,9 +173,9 @@ def _gap(study: Study, pair: Pair) -> str:
 
 def _price(study: Study, pair: Pair) -> str:
     """What `a` spends beside `b`. Dollars are added where two models' tokens differ in price."""
-    costs = {"tokens": study.tokens} | (
-        {} if pair.a.model == pair.b.model else {"dollars": study.usd}
-    )
+    costs = {"tokens": study.tokens}
+    if pair.a.model != pair.b.model:
+        costs["dollars"] = study.usd
     spends = {unit: study.means(values, pair.a, pair.b) for unit, values in costs.items()}
     return words.listing([words.times(a / b, k) for k, (a, b) in spends.items() if a > 0 and b > 0])
 

@@ -72,13 +72,13 @@ class PromptSearch:
             file.write(encode(self).encode())
 
 
-def search_section(ranking: Ranking) -> tuple[Section, list[Caveat]]:
+def search_section(ranking: Ranking) -> Section:
     """The section and its warnings, which are empty unless the first run tests a search."""
     study, source = ranking.study, ranking.study.sources[0]
     search = PromptSearch.load(source.run.folder)
     entries = {entry.method: entry for entry in study.entries if entry.source is source}
     if search is None or not entries.keys() >= {OLD, search.label}:
-        return Section("The search for a prompt"), []
+        return Section("The search for a prompt")
     pair = ranking.pair(entries[search.label], entries[OLD])
     doubt = _doubt(search, pair if study.complete else None)
     if not study.with_text:  # The reflector may have quoted problems in its prompt.
@@ -90,17 +90,15 @@ def search_section(ranking: Ranking) -> tuple[Section, list[Caveat]]:
     wording = Table("What changed", ["Text", "Line", "Wording"], rows, wordy=(0, 1, 2))
     data = asdict(search) | {"reflector_model": words.short_name(search.reflector_model)}
     del data["found"], data["tested"]
-    section = Section(
+    verdict = doubt.text if doubt else "The gain is sure: it holds on the test problems."
+    return Section(
         "The search for a prompt",
-        [
-            doubt.text if doubt else "The gain is sure: it holds on the test problems.",
-            _story(search),
-        ],
+        [verdict, _story(search)],
         tables=[wording, _costs(search)],
         listings=[Listing("prompt.diff", "The same changes as a file", _diff(search))] * bool(rows),
         data={"optimize": data | {"gain_is_sure": not doubt, "prompts_tested": search.looks}},
+        caveats=[*filter(None, [doubt]), *_reuse(search)],
     )
-    return section, [*filter(None, [doubt]), *_reuse(search)]
 
 
 def _doubt(search: PromptSearch, pair: Pair | None) -> Caveat | None:
@@ -113,15 +111,15 @@ def _doubt(search: PromptSearch, pair: Pair | None) -> Caveat | None:
         )
     if pair is None:
         return Caveat("The gain is not sure", "The test of the new prompt is incomplete.")
-    gain = pair.difference.value
-    if pair.decided and gain < 0:
+    gain = pair.difference
+    if pair.decided and gain.value < 0:
         return Caveat("No gain", "The new prompt is worse on the test. Keep the old one.")
-    if pair.decided and pair.difference.p_holm * search.looks < ALPHA:
+    if pair.decided and gain.p_holm * search.looks < ALPHA:
         return None
     return Caveat(
         "The gain is not sure",
-        f"On the test, the new prompt changes the score by {words.points(gain, signed=True)} "
-        f"points (95% interval {words.span(pair.difference.interval)}), which could be chance.",
+        "On the test, the new prompt changes the score by "
+        f"{words.gap(gain.value, gain.interval, signed=True)}, which could be chance.",
     )
 
 

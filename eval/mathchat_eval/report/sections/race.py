@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -11,19 +12,18 @@ from mathchat_eval.report.analysis.lineup import Entry
 from mathchat_eval.report.analysis.ranking import Ranking
 from mathchat_eval.report.analysis.results import mean
 from mathchat_eval.report.analysis.study import Study
-from mathchat_eval.report.document import Curve, Figure, LineChart, Section
-from mathchat_eval.report.sections.cost import MOST_CURVES
+from mathchat_eval.report.document import MOST_CURVES, Curve, Figure, LineChart, Section
 from mathchat_eval.scoring.standings import RaceOptions, race_order
 from mathchat_eval.stats.paired import problem_weights
 
 _FIRST_DRAWN = 5
 
 
-def race_section(ranking: Ranking) -> tuple[Section, list[str]]:
+def race_section(ranking: Ranking) -> Section:
     """The race drawn, and how it ended in words. Empty unless the study is one race."""
     study, race = ranking.study, ranking.study.race
     if race is None:
-        return Section("Race"), []
+        return Section("Race")
     run = study.sources[0].run
     options = RaceOptions.model_validate(run.manifest.config["race"])
     entry_of = {entry.key: entry for entry in study.entries}
@@ -56,7 +56,7 @@ def race_section(ranking: Ranking) -> tuple[Section, list[str]]:
             "all of those have finished."
         )
     figures = [_figure(ranking, race)] if race.problems else []
-    return Section("Race", [text], figures, data={"race": summary}), said if study.complete else []
+    return Section("Race", [text], figures, data={"race": summary}, findings=said)
 
 
 def _ending(
@@ -125,11 +125,8 @@ def _figure(ranking: Ranking, race: Standing) -> Figure:
         so_far = (study.scores[entry][places] * weights).cumsum() / weights.cumsum()
         counts = np.unique(np.geomspace(min(_FIRST_DRAWN, reach), reach, 150).round().astype(int))
         x, y = counts.tolist(), so_far[counts - 1].tolist()
-        curves.append(
-            Curve(
-                entry.short, entry.index, x, y, (), "stopped" if entry.key in dropped else "running"
-            )
-        )
+        style: Literal["stopped", "running"] = "stopped" if entry.key in dropped else "running"
+        curves.append(Curve(entry.short, entry.index, x, y, style=style))
     note = words.sentences(
         "Compare lines only where they stand above each other: there they are on the same "
         "problems. A cross is a drop.",

@@ -1,4 +1,4 @@
-"""What more samples buy: pass@k and maj@k, a vote at equal spend, and a narrower interval."""
+"""What more samples buy: pass@k and maj@k, votes at equal spend or cut short, and less noise."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,11 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from mathchat_eval.report import words
-from mathchat_eval.report.analysis.lineup import Entry
-from mathchat_eval.report.analysis.ranking import MOST_LISTED, Pair, Ranking
-from mathchat_eval.report.analysis.results import Votes
+from mathchat_eval.report.analysis.lineup import Entry, alike_but_for
+from mathchat_eval.report.analysis.ranking import MOST_LISTED, Pair, Ranking, differences
+from mathchat_eval.report.analysis.results import Votes, mean
 from mathchat_eval.report.analysis.study import Study
 from mathchat_eval.report.document import (
+    MOST_CURVES,
     Cell,
     Cells,
     Curve,
@@ -23,12 +24,11 @@ from mathchat_eval.report.document import (
     table_of,
 )
 from mathchat_eval.report.sections.comparisons import gap_cells, pair_summary
-from mathchat_eval.report.sections.cost import MOST_CURVES
-from mathchat_eval.report.sections.opening import points_with_interval
 from mathchat_eval.stats.intervals import curve_intervals
 from mathchat_eval.stats.paired import compare_pairs
 from mathchat_eval.stats.sampling import Noise, sampling_variance, split_noise
 
+_EARLY_STOPS = ("adaptive", "stop_early")
 _SAMPLING = (
     "pass@k is the chance that one of k samples is correct. maj@k is a vote of k among equivalent "
     "answers, with ties settled by lot. Both average over every choice of k samples, on the "
@@ -46,7 +46,7 @@ _NOISE = (
 
 
 @dataclass(frozen=True)
-class Match:
+class _Match:
     """One attempt of `pair.a` against a vote of `k` samples of `pair.b`, with each one's spend."""
 
     pair: Pair
@@ -56,7 +56,7 @@ class Match:
     spend_b: float
 
 
-def match_spend(ranking: Ranking, votes: list[Votes]) -> list[Match]:
+def _match_spend(ranking: Ranking, votes: list[Votes]) -> list[_Match]:
     """The matches that the samples allow, tested as one family."""
     study = ranking.study
     # These tests would not allow for a race's stopping.
@@ -76,21 +76,22 @@ def match_spend(ranking: Ranking, votes: list[Votes]) -> list[Match]:
         return []
     tests = compare_pairs([np.array(columns).T], np.arange(len(columns)).reshape(-1, 2))
     return [
-        Match(Pair(a, b, gap, study.complete and gap.significant), k, unit, dear, k * cheap)
+        _Match(Pair(a, b, gap, study.complete and gap.significant), k, unit, dear, k * cheap)
         for (a, b, k, unit, dear, cheap), gap in zip(planned, tests, strict=True)
         if gap
     ]
 
 
-def samples_section(ranking: Ranking, votes: list[Votes], matches: list[Match]) -> Section:
+def samples_section(ranking: Ranking, votes: list[Votes]) -> Section:
     """pass@k and maj@k, and each entry against a vote that costs as much."""
     study, summaries, curves, rows = ranking.study, [], [], []
-    sizes = {each.passes.shape[1] for each in votes}
+    matches = _match_spend(ranking, votes)
+    sizes = {voter.passes.shape[1] for voter in votes}
     ks = sorted(sizes | {k for k in (4, 16, 64) if k < max(sizes, default=0)})
-    for each in votes:
-        entry, summary = each.entry, {"label": each.entry.label, "problems": len(each.places)}
-        row: Cells = {"Entry": entry.cell, "Problems": f"{len(each.places):,}"}
-        for name, table, shown in (("pass", each.passes, [1, *ks]), ("maj", each.majority, ks)):
+    for voter in votes:
+        entry, summary = voter.entry, {"label": voter.entry.label, "problems": len(voter.places)}
+        row: Cells = {"Entry": entry.cell, "Problems": f"{len(voter.places):,}"}
+        for name, table, shown in (("pass", voter.passes, [1, *ks]), ("maj", voter.majority, ks)):
             shares, intervals = table.mean(axis=0).tolist(), curve_intervals(table)
             summary |= {f"{name}_at_k": shares, f"{name}_at_k_intervals": intervals}
             cells = [
@@ -112,18 +113,19 @@ def samples_section(ranking: Ranking, votes: list[Votes], matches: list[Match]) 
         [table_of("Accuracy with k samples", rows, _SAMPLING), _matches(study, matches)],
         data={"sampling": summaries, "equal_spend": list(map(_match_summary, matches))},
         folded=True,
+        findings=list(_at_equal_spend(ranking.leader, matches)),
     )
 
 
-def at_equal_spend(leader: Entry, matches: list[Match]) -> Iterator[str]:
+def _at_equal_spend(leader: Entry, matches: list[_Match]) -> Iterator[str]:
     """For the finding: the leader against the vote that does best for its spend."""
     if own := [match for match in matches if match.pair.a is leader]:
         match = min(own, key=lambda match: match.pair.difference.value)
-        gap = points_with_interval(match.pair.difference, signed=True)
+        gap = match.pair.difference
         verbs = {None: "can't be told from", leader: "beats", match.pair.b: "loses to"}
         yield (
             f"At equal spend, {leader.short} {verbs[match.pair.winner]} a vote of {match.k} "
-            f"samples of {match.pair.b.short}: {gap}."
+            f"samples of {match.pair.b.short}: {words.gap(gap.value, gap.interval, signed=True)}."
         )
 
 
@@ -135,11 +137,8 @@ def _too_few_samples(ranking: Ranking) -> Iterator[str]:
         if entry is dear or (entry.model == dear.model and not study.scored[entry][0].branches)
     }
     # A leader that is a vote already shows what voting does.
-    if (
-        dear in tokens
-        and all(n > 0 for n in tokens.values())
-        and dear.options.get("kind") != "vote"
-    ):
+    is_vote = dear.options.get("kind") == "vote"
+    if dear in tokens and all(count > 0 for count in tokens.values()) and not is_vote:
         cheap = min(tokens, key=tokens.__getitem__)
         if (k := round(tokens[dear] / tokens[cheap])) > study.samples(cheap):
             yield (
@@ -148,8 +147,8 @@ def _too_few_samples(ranking: Ranking) -> Iterator[str]:
             )
 
 
-def _matches(study: Study, matches: list[Match]) -> Table:
-    def spend(match: Match, amount: float) -> str:
+def _matches(study: Study, matches: list[_Match]) -> Table:
+    def spend(match: _Match, amount: float) -> str:
         return words.dollars(amount) if match.unit == "usd" else f"{words.whole(amount)} tokens"
 
     rows: list[Cells] = [
@@ -166,9 +165,61 @@ def _matches(study: Study, matches: list[Match]) -> Table:
     return table_of("At equal spend", rows, _EQUAL_SPEND, wordy="B, voting|Verdict")
 
 
-def _match_summary(match: Match) -> dict[str, object]:
+def _match_summary(match: _Match) -> dict[str, object]:
     spend = {"k": match.k, "unit": match.unit, "spend_a": match.spend_a, "spend_b": match.spend_b}
     return pair_summary(match.pair) | spend
+
+
+def adaptive_section(ranking: Ranking) -> Section:
+    """What each vote that stops early saved and lost beside the full one, and that in words."""
+    study, rows, summaries, said = ranking.study, [], [], []
+    for entry, pair in _beside_full_votes(ranking):
+        drawn = mean(row.branches for row in study.scored[entry]) or 0
+        row: Cells = {
+            "Entry": entry.cell,
+            "Samples drawn": f"{drawn:.1f} of {entry.options.get('n')}",
+        }
+        row |= dict.fromkeys(["Full vote", "Its tokens used", "Points", "Won", "Lost"], "")
+        summary: dict[str, object] = {"label": entry.label, "mean_samples": drawn}
+        if pair:
+            gap, (own, full) = pair.difference, study.means(study.tokens, entry, pair.b)
+            share = own / full if full > 0 else None
+            row |= {
+                "Full vote": pair.b.cell,
+                "Its tokens used": words.percent(share),
+                "Points": Cell(words.points(gap.value, signed=True), (words.span(gap.interval),)),
+                "Won": words.whole(gap.only_a),
+                "Lost": words.whole(gap.only_b),
+            }
+            summary |= pair_summary(pair) | {"share_of_tokens": share}
+            said.append(
+                f"By stopping early, {entry.short} used {words.percent(share)} of the full vote's "
+                f"tokens, for a change of {words.gap(gap.value, gap.interval, signed=True)}."
+            )
+        rows.append(row)
+        summaries.append(summary)
+    note = "Won and lost count the problems on which it did better and worse than the full vote."
+    table = table_of(
+        "What stopping early saved and lost", rows, note * bool(said), wordy="Full vote"
+    )
+    data, findings = {"adaptive": summaries}, said if len(said) <= 2 else []
+    return Section("Adaptive votes", tables=[table], data=data, findings=findings)
+
+
+def _beside_full_votes(ranking: Ranking) -> Iterator[tuple[Entry, Pair | None]]:
+    study = ranking.study
+    early = [entry for entry in study.active if any(map(entry.options.get, _EARLY_STOPS))]
+    groups = alike_but_for(study.active, lambda path: path[-1] in _EARLY_STOPS) if early else []
+    for entry in early:
+        group = next(group for group in groups if entry in group)
+        twin = next(
+            (other for other in group if other not in early and other.model == entry.model), None
+        )
+        pair = ranking.pair(entry, twin) if twin else None
+        # With a baseline, the two were not tested together.
+        if twin and not pair and (gap := differences(study, [(entry, twin)])[0]):
+            pair = Pair(entry, twin, gap, study.complete and gap.significant)
+        yield entry, pair
 
 
 def noise_section(ranking: Ranking) -> Section:

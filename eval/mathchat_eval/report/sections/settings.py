@@ -4,35 +4,43 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mathchat_eval.report import words
 from mathchat_eval.report.analysis.labels import as_one
-from mathchat_eval.report.analysis.lineup import Entry, Path, alike_but_for
+from mathchat_eval.report.analysis.lineup import Entry, KeyPath, alike_but_for
 from mathchat_eval.report.analysis.ranking import Ranking
-from mathchat_eval.report.analysis.results import Result, Results
+from mathchat_eval.report.analysis.results import Result
 from mathchat_eval.report.analysis.study import Study
-from mathchat_eval.report.document import Cells, Curve, Figure, LineChart, Section, table_of
-from mathchat_eval.report.sections.cost import MOST_CURVES
+from mathchat_eval.report.document import (
+    MOST_CURVES,
+    Cells,
+    Curve,
+    Figure,
+    LineChart,
+    Section,
+    table_of,
+)
 
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?(?:e-?\d{1,2}(?![\da-f]))?)")
 _COUNTER = re.compile(r"(?<![a-z])(steps?|checkpoint|ckpt|epoch|iter|round)[\W_]*$", re.I)
 _NAMES = ("name", "revision", "label")
 _MOST_CHARTS = 6
 _NOTE = "A line joins entries that differ in this number alone. Bars are 95% intervals."
-_INCIDENTAL: dict[str, Callable[[Path], bool]] = {
+_INCIDENTAL: dict[str, Callable[[KeyPath], bool]] = {
     "prompt": lambda path: any(step.endswith("prompt") for step in path),
     "seed": lambda path: path[-1] == "seed",
     "temperature": lambda path: path[-1] == "temperature",
 }
 
-Settings = dict[Path, object]
+Settings = dict[KeyPath, object]
 Line = list[tuple[float, Result]]
 
 
-def curves_section(study: Study, results: Results) -> Section:
+def curves_section(ranking: Ranking) -> Section:
     """A chart for each number along which entries differ while all else stays the same."""
-    scored = [result for result in results.values() if result.total.accuracy is not None]
+    study = ranking.study
+    scored = [result for result in ranking.results.values() if result.total.accuracy is not None]
     # Accuracies on different problems don't make a curve.
     if len({frozenset(study.wanted(result.entry)) for result in scored}) > 1:
         scored = []
@@ -48,13 +56,13 @@ def curves_section(study: Study, results: Results) -> Section:
     return Section("Curves", figures=figures, data={"curves": curves}, folded=True)
 
 
-def _axes(results: list[Result], *, by_label: bool) -> dict[Path, tuple[str, list[Line]]]:
+def _axes(results: list[Result], *, by_label: bool) -> dict[KeyPath, tuple[str, list[Line]]]:
     """Each varied number's name and lines. `by_label` goes by the models' labels alone."""
     settings = {result.entry: dict(_numbers(result.entry, by_label)) for result in results}
     paths = dict.fromkeys(path for own in settings.values() for path in own)
     columns = {path: [own.get(path) for own in settings.values()] for path in paths}
     varied = {path: values for path, values in columns.items() if len(set(values)) > 1}
-    axes: dict[Path, tuple[str, list[Line]]] = {}
+    axes: dict[KeyPath, tuple[str, list[Line]]] = {}
     for path, values in varied.items():
         # A step may stand in both the name and the revision.
         twins = [other for other in varied if varied[other] == values]
@@ -75,7 +83,7 @@ def _axes(results: list[Result], *, by_label: bool) -> dict[Path, tuple[str, lis
     return axes
 
 
-def _numbers(entry: Entry, by_label: bool) -> Iterator[tuple[Path, object]]:
+def _numbers(entry: Entry, by_label: bool) -> Iterator[tuple[KeyPath, object]]:
     """Its settings with numbers as floats. One within a name has its count as a last step."""
     settings = entry.settings
     if by_label:
@@ -90,7 +98,7 @@ def _numbers(entry: Entry, by_label: bool) -> Iterator[tuple[Path, object]]:
             yield path, float(str(value)) if type(value) in (int, float) else repr(value)
 
 
-def _axis_name(path: Path, settings: Settings) -> str:
+def _axis_name(path: KeyPath, settings: Settings) -> str:
     texts = settings.get(path[:-1])
     if not isinstance(texts, tuple):
         return ".".join(path[1:])
@@ -123,41 +131,34 @@ def _summary(axis: str, line: Line) -> dict[str, object]:
         }
         for value, result in line
     ]
-    return {"axis": axis, "label": as_one([each.entry.label for _, each in line]), "points": points}
+    return {"axis": axis, "label": as_one([own.entry.label for _, own in line]), "points": points}
 
 
-@dataclass(frozen=True)
-class _Spread:
-    """The accuracies, on their shared problems, of entries that differ in one `setting` alone."""
+class _Spread(NamedTuple):
+    """The range of accuracies among entries that differ in one `setting` alone."""
 
     setting: str
-    accuracies: dict[Entry, float]
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        return min(self.accuracies.values()), max(self.accuracies.values())
-
-    @property
-    def width(self) -> float:
-        return self.ends[1] - self.ends[0]
+    group: list[Entry]
+    low: float
+    high: float
 
 
-def sensitivity_section(ranking: Ranking) -> tuple[Section, list[str]]:
-    """How far what should not matter moves the score, and that in a sentence."""
+def sensitivity_section(ranking: Ranking) -> Section:
+    """How far what should not matter moves the score, on the problems that its entries share."""
     study = ranking.study
     # A race keeps only the closest entries, whose spread would understate it.
     entries = study.active if study.survivors is study else []
     spreads = [
-        _Spread(setting, dict(zip(group, means, strict=True)))
+        _Spread(setting, group, min(means), max(means))
         for setting, is_setting in _INCIDENTAL.items()
         for group in alike_but_for(entries, is_setting)
         if len({frozenset(entry.settings.items()) for entry in group}) > 1
         if not math.isnan((means := study.means(study.scores, *group))[0])
     ]
     if not spreads:
-        return Section("Sensitivity", data={"sensitivity": []}), []
-    spreads.sort(key=lambda spread: -spread.width)
-    widest = {each.setting: each.width for each in reversed(spreads)}
+        return Section("Sensitivity", data={"sensitivity": []})
+    spreads.sort(key=lambda spread: spread.high - spread.low, reverse=True)
+    widest = {setting: high - low for setting, _, low, high in reversed(spreads)}
     moves = [f"the {name} alone by up to {words.points(n)} points" for name, n in widest.items()]
     text = f"The score moves with {words.listing(moves)}."
     if (gap := _gap_between_methods(study)) is not None:
@@ -166,29 +167,29 @@ def sensitivity_section(ranking: Ranking) -> tuple[Section, list[str]]:
         text += f" Averaged over that, the best two {what} are {words.points(gap)} points apart."
     rows: list[Cells] = [
         {
-            "Differing only in": each.setting,
-            "Entries": words.some([entry.short for entry in each.accuracies]),
-            "Lowest": words.percent(each.ends[0]),
-            "Highest": words.percent(each.ends[1]),
-            "Points apart": words.points(each.width),
+            "Differing only in": setting,
+            "Entries": words.some([entry.short for entry in group]),
+            "Lowest": words.percent(low),
+            "Highest": words.percent(high),
+            "Points apart": words.points(high - low),
         }
-        for each in spreads
+        for setting, group, low, high in spreads
     ]
     summaries = [
         {
-            "setting": each.setting,
-            "labels": [entry.label for entry in each.accuracies],
-            "lowest": each.ends[0],
-            "highest": each.ends[1],
-            "spread": each.width,
+            "setting": setting,
+            "labels": [entry.label for entry in group],
+            "lowest": low,
+            "highest": high,
+            "spread": high - low,
             "gap_between_methods": gap,
         }
-        for each in spreads
+        for setting, group, low, high in spreads
     ]
     note = "Each range is on the problems that its entries share, and includes the samples' luck."
     table = table_of("Sensitivity", rows, note, wordy="Entries")
-    section = Section("Sensitivity", tables=[table], data={"sensitivity": summaries}, folded=True)
-    return section, [text] if study.complete else []
+    data = {"sensitivity": summaries}
+    return Section("Sensitivity", tables=[table], data=data, folded=True, findings=[text])
 
 
 def _gap_between_methods(study: Study) -> float | None:

@@ -1,26 +1,44 @@
-"""Rows of a grid of cells, as CSV and a workbook's sheets hold them, and finding its header."""
+"""Rows of CSV, TSV and Excel files, whose cells stand in a grid under a header."""
 
 import csv
+import datetime
 import re
+import warnings
+import zipfile
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import dropwhile, filterfalse, islice, zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mathchat.errors import InputError
-from mathchat_eval.datasets.rows import FENCE, HEAD_ROWS, OnFault, Row, column_key, is_sentence
+from mathchat.errors import InputError, suggest
+from mathchat.files import MEGABYTE
+from mathchat_eval.datasets.rows import (
+    FENCE,
+    HEAD_ROWS,
+    MAX_MEGABYTES,
+    OnFault,
+    Row,
+    column_key,
+    is_sentence,
+)
+from mathchat_eval.datasets.splits import is_split
 
 if TYPE_CHECKING:
     from _csv import Reader
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 MAX_TITLE_ROWS = 30
+MAX_COLUMNS = 1000
 MAX_CELL_CHARACTERS = 10_000_000
 
 _DELIMITERS = ",\t;|"
 # An empty row, Excel's hint, or a fence.
 _NO_CELLS = re.compile(rf'(?:"?sep=.?|{FENCE.pattern})?[,;|"\s]*')
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')
+_LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 
 _ANSWER = re.compile(r"\d|^[A-J]$|\\")
 _NAME = re.compile(r"[^\W\d]+( \w+)?|")
@@ -50,22 +68,41 @@ def csv_rows(
         for number, line in islice(early, MAX_TITLE_ROWS + 1)
         for delimiter in _DELIMITERS
     ]
-    if (found := best_header(candidates, header)) is None:
+    if (found := _best_header(candidates, header)) is None:
         return iter(())
-    if not names_known(found, header):
+    unit = f"{source}, line"
+    if not _names_known(found, header):
         # The line that was taken for a header may be the first problem.
         for guess in (other for other in candidates if other.line == found.line):
             with suppress(InputError):
                 top = guess._replace(line=0)
                 body = list(islice(_body(lines, top, source), HEAD_ROWS))
-                if numbered := numbered_header(body, top.delimiter):
-                    return grid_rows(
-                        _body(lines, top, source), numbered, f"{source}, line", on_fault
-                    )
-    return grid_rows(_body(lines, found, source), found, f"{source}, line", on_fault)
+                if numbered := _numbered_header(body, top.delimiter):
+                    return _grid_rows(_body(lines, top, source), numbered, unit, on_fault)
+    return _grid_rows(_body(lines, found, source), found, unit, on_fault)
 
 
-def best_header(candidates: Iterable[Header], wanted: Collection[str]) -> Header | None:
+def workbook_rows(
+    path: Path, header: Collection[str], on_fault: OnFault, chosen: Collection[str]
+) -> Iterator[Row]:
+    """The rows of the `chosen` sheets, or else of the sheet whose header fits best."""
+    sheets = _read_sheets(path, chosen)
+    headers = {name: _sheet_header(body, header) for name, body in sheets.items() if body}
+    known = {name: min(_names_known(found, header), 2) for name, found in headers.items()}
+    names = [name for name in headers if chosen or known[name] == max(known.values())]
+    splits = all(map(is_split, names)) and len(names) > 1
+    if len(names) > 1 and not chosen and not splits:
+        raise InputError(
+            f"{path}: several sheets could be meant ({', '.join(names)}). "
+            "Choose with 'config' under 'dataset', or save the sheet as a file of its own."
+        )
+    for name in names:
+        unit = f"{path}, sheet '{name}', row"
+        for row in _grid_rows(sheets[name], headers[name], unit, on_fault):
+            yield row._replace(values={"split": name} | row.values) if splits else row
+
+
+def _best_header(candidates: Iterable[Header], wanted: Collection[str]) -> Header | None:
     """The candidate with the most of the `wanted` names."""
     keys = set(map(column_key, wanted))
 
@@ -81,13 +118,13 @@ def best_header(candidates: Iterable[Header], wanted: Collection[str]) -> Header
     return best
 
 
-def names_known(header: Header, wanted: Collection[str]) -> int:
+def _names_known(header: Header, wanted: Collection[str]) -> int:
     """How many of the `wanted` names a header has. A number doesn't count: it may be an answer."""
     keys = {column_key(name) for name in wanted if not name.isdigit()}
     return len(keys & set(map(column_key, header.names)))
 
 
-def numbered_header(body: list[Cells], delimiter: str = "") -> Header | None:
+def _numbered_header(body: list[Cells], delimiter: str = "") -> Header | None:
     """Numbers for the columns, if the table begins with a problem where a header would be."""
     rows = list(dropwhile(lambda row: not any(row[1][1:]), body))  # A title has only one cell.
     if len({len(cells) for _, cells in rows}) != 1:
@@ -102,10 +139,16 @@ def numbered_header(body: list[Cells], delimiter: str = "") -> Header | None:
     return Header(rows[0][0] - 1, [str(n) for n in range(1, width + 1)], delimiter, numbered=True)
 
 
-def grid_rows(body: Iterable[Cells], header: Header, unit: str, on_fault: OnFault) -> Iterator[Row]:
+def _grid_rows(
+    body: Iterable[Cells], header: Header, unit: str, on_fault: OnFault
+) -> Iterator[Row]:
     """The cells under their names. `unit` is a place without its number."""
     names = header.names
-    _check_names(names, f"{unit} {header.line}")
+    seen: set[str] = set()
+    for name in filter(None, names):
+        if name in seen:
+            raise InputError(f"{unit} {header.line}: two columns are called '{name}'. Rename one.")
+        seen.add(name)
     for line, cells in dropwhile(lambda row: row[0] <= header.line, body):
         place = f"{unit} {line}"
         if header.delimiter and any(cells[len(names) :]):
@@ -116,14 +159,6 @@ def grid_rows(body: Iterable[Cells], header: Header, unit: str, on_fault: OnFaul
         elif cells[: len(names)] != names:  # Files that were joined repeat their header.
             values = {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
             yield Row(line, values, place, header.delimiter == ";", header.numbered)
-
-
-def _check_names(names: list[str], place: str) -> None:
-    seen: set[str] = set()
-    for name in filter(None, names):
-        if name in seen:
-            raise InputError(f"{place}: two columns are called '{name}'. Rename one.")
-        seen.add(name)
 
 
 def _body(lines: Callable[[], Iterator[str]], header: Header, source: str) -> Iterator[Cells]:
@@ -169,3 +204,62 @@ def _tidy(cells: list[str]) -> list[str]:
     """Trims the cells, and unwraps `="007"`, which keeps Excel from making a number of it."""
     trimmed = (cell.strip().lstrip("\ufeff") for cell in cells)
     return [match[1] if (match := _EXCEL_TEXT.fullmatch(cell)) else cell for cell in trimmed]
+
+
+def _sheet_header(body: list[Cells], wanted: Collection[str]) -> Header:
+    early = [Header(line, list(cells)) for line, cells in body[: MAX_TITLE_ROWS + 1]]
+    found = _best_header(early, wanted) or early[0]
+    return found if _names_known(found, wanted) else _numbered_header(body) or found
+
+
+def _read_sheets(path: Path, chosen: Collection[str]) -> dict[str, list[Cells]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MEGABYTES * MEGABYTE:
+                raise InputError(f"{path}: unpacked, it is over {MAX_MEGABYTES} MB. Split it.")
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            for name in set(chosen) - set(book.sheetnames):
+                raise InputError(f"{path} has no sheet '{name}'. {suggest(name, book.sheetnames)}")
+            return {
+                sheet.title: _cells(sheet)
+                for sheet in book.worksheets
+                if sheet.title in chosen or (not chosen and sheet.sheet_state == "visible")
+            }
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on the errors of its zip and XML readers.
+        raise InputError(
+            f"{path}: not readable as a workbook ({error}). Save the sheet as CSV."
+        ) from None
+
+
+def _cells(sheet: Any) -> list[Cells]:
+    sheet.reset_dimensions()  # Some writers state too small a size, which would cut the sheet.
+    rows = ([_shown(cell) for cell in row[:MAX_COLUMNS]] for row in sheet.iter_rows())
+    filled = [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
+    width = max((i for _, cells in filled for i, cell in enumerate(cells, 1) if cell), default=0)
+    return [(line, (cells + [""] * width)[:width]) for line, cells in filled]
+
+
+def _shown(cell: Any) -> str:
+    """A cell as the sheet shows it, but never rounded."""
+    value = cell.value
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+    if isinstance(value, datetime.time):
+        return f"{value.hour}:{value:%M:%S}".removesuffix(":00")
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value).replace("_x000D_", "").strip()
+    style = _LITERAL.sub("", cell.number_format or "")
+    if "%" in style:
+        return f"{value * 100:.15g}%"
+    if "?/" in style and abs((ratio := Fraction(value).limit_denominator(9999)) - value) < 1e-12:
+        return str(ratio)
+    if value == int(value) and abs(value) < 1e15:
+        return str(int(value)).zfill(len(style) if set(style) == {"0"} else 0)
+    # Excel keeps 15 digits. Written as it shows a longer number, the loss gets its note.
+    return f"{value:.14E}" if abs(value) >= 1e15 else f"{value:.15g}"

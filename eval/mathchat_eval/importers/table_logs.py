@@ -1,22 +1,32 @@
-"""The logs of lm-evaluation-harness, lighteval, NeMo-Skills and Qwen2.5-Math's evaluation."""
+"""Every format that is a table: plain ones, MathChat's export and four harnesses' logs."""
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast, get_args
 
-from mathchat.answers import LETTERS, choices_in, has_box
+from mathchat.answers import LETTERS, choices_in, extract_answer, grade_answer, has_box
 from mathchat.errors import InputError
 from mathchat.models import Message
-from mathchat_eval.datasets.cells import listed_texts, read_cell, structure_in
-from mathchat_eval.datasets.chats import opening_of
+from mathchat.runtime.attempt import Attempt, Candidate, Status
+from mathchat.untrusted import from_spreadsheet
+from mathchat_eval.datasets.cells import (
+    BadRowError,
+    listed_texts,
+    read_cell,
+    read_level,
+    structure_in,
+)
+from mathchat_eval.datasets.chats import chat_in, opening_of, storable
 from mathchat_eval.datasets.columns import Columns
 from mathchat_eval.datasets.problems import ProblemReader, with_unit
 from mathchat_eval.datasets.replies import (
     Counts,
     Found,
+    ReplyTable,
     answer_message,
     attempt_of,
     claim_in,
@@ -24,7 +34,7 @@ from mathchat_eval.datasets.replies import (
 )
 from mathchat_eval.datasets.rows import Row, Table
 from mathchat_eval.importers.logs import File, Log, problem_of
-from mathchat_eval.importers.tables import read_table
+from mathchat_eval.records import Problem, label_for
 
 _STAMP = r"\d{4}-\d\d-\d\dT[\d.:-]+"
 _NO_REPLIES = (
@@ -33,11 +43,107 @@ _NO_REPLIES = (
 )
 
 
+def read_log(file: File) -> Log:
+    """A file in the format that its columns tell, or else as a plain table."""
+    first = file.table.head[0]
+    known = (read for names, read in _FORMATS if names <= first.values.keys())
+    read = _read_table if "reply" in file.options.columns else next(known, _read_table)
+    try:
+        return read(file)
+    except (LookupError, TypeError, AttributeError, StopIteration) as error:
+        raise InputError(
+            f"{first.place}: it has the columns of a known format, but not its layout ({error}). "
+            "To read it as a plain table, name its replies with --column reply=NAME."
+        ) from None
+
+
+def _read_table(file: File, known: dict[str, str] | None = None) -> Log:
+    """A plain table. `known` names columns that a format is known to use."""
+    options = replace(file.options, columns={**(known or {}), **file.options.columns})
+    table = ReplyTable(file.table, options, file.findings)
+    names = table.reader.names
+    if not names["problem"]:
+        raise InputError(
+            f"{file.path}: no column holds the problem. Call one 'problem', or name it with "
+            "--column problem=NAME. To grade replies without their problems, use 'mathchat grade'."
+        )
+    column = table.names.get("verdict")
+    verdicts = f", its own verdicts in '{column}'" if column else ""
+    golds = (names["answer"] or names["solution"])[0]
+    file.findings.remark(
+        f"The file's replies are in '{table.replies[0]}', its golds in '{golds}'{verdicts}."
+    )
+
+    def read(row: Row) -> list[Found]:
+        found = table.read(row)
+        if not found[0].problem.text:
+            raise BadRowError("the problem is empty. Fill it in, or remove the row.")
+        return found
+
+    return Log("a table", file.each(read), label_for(file.path.name), "imported", own_ids=False)
+
+
+def _read_export(file: File) -> Log:
+    """What `mathchat export` wrote."""
+    from_csv = isinstance(file.table.head[0].values.get("messages"), str)
+
+    def read(row: Row) -> list[Found]:
+        cells = {
+            name: from_spreadsheet(value) if from_csv and isinstance(value, str) else value
+            for name, value in row.values.items()
+        }
+        text = {name: storable(value) for name, value in cells.items() if name != "messages"}
+        if not (text["problem"] and text["gold"]) and text["status"] != "error":
+            raise BadRowError("the problem or its gold is empty. Export the run again.")
+        level = read_level(text.get("level", ""))
+        subject = text.get("subject", "")
+        problem = Problem(text["problem_id"], text["problem"], text["gold"], subject, level)
+        attempt = _exported(text, chat_in(cells["messages"]), problem)
+        votes = tuple(map(_vote, cast(Any, structure_in(cells.get("votes")) or ())))
+        attempt = replace(attempt, candidates=votes)
+        labels = text["model"], text["method"], text.get("dataset", "")
+        return [Found(problem, attempt, claim_in(text["correct"]), *labels)]
+
+    return Log("MathChat's export", file.each(read), "", "")
+
+
+def _vote(vote: dict[str, Any]) -> Candidate:
+    tokens = vote["completion_tokens"]
+    return Candidate(vote["answer"], completion_tokens=None if tokens is None else int(tokens))
+
+
+def _exported(row: dict[str, str], messages: list[Message], problem: Problem) -> Attempt:
+    if row["status"] not in get_args(Status):
+        raise BadRowError(f"'{row['status']:.30}' is not a status. Export the run again.")
+    status: Any = row["status"]
+    names = ("prompt_tokens", "completion_tokens", "usd", "reasoning_tokens", "cached_tokens")
+    attempt = attempt_of(messages, Counts(*map(row.get, names)))
+    answer, last = row["answer"] or None, attempt.response or ""
+    # A vote or a program gives an answer that the last message doesn't state.
+    restated = (answer or status == "no_answer") and extract_answer(last, problem.text) == answer
+    # The export doesn't say that an answer is a printed Python value, but its reason shows it.
+    as_text, as_printed = (
+        grade_answer(problem.gold, answer, problem=problem.text, printed=flag).reason
+        for flag in (False, True)
+    )
+    printed = as_text != row.get("reason") == as_printed and not (restated and has_box(last))
+    return replace(
+        attempt,
+        status=status,
+        answer=answer,
+        printed=printed,
+        usage=replace(attempt.usage, forced_replies=int(bool(claim_in(row.get("forced"))))),
+        response=last if restated and not printed else None,
+        error=row.get("error") or None,
+        uncounted=tuple(kind for kind in attempt.uncounted if not row.get(f"{kind}_tokens")),
+    )
+
+
 def _replied(prompt: object, reply: object, reasoning: object = None) -> list[Message]:
     return opening_of(prompt) + ([] if reply is None else [answer_message(reply, reasoning)])
 
 
-def read_lm_eval(file: File) -> Log:
+def _read_lm_eval(file: File) -> Log:
     """A `samples_TASK_DATE.jsonl`, which has each problem once for every filter of its task."""
     first = file.table.head[0].values
     settings = _request(first)[1]
@@ -77,10 +183,9 @@ def read_lm_eval(file: File) -> Log:
 
     model = named and _model_in(file.path.with_name(f"results_{named[2]}.json"))
     folder = file.path.absolute().parent.name.replace("__", "/")
-    made = (
-        settings | {"prompt_hash": first.get("prompt_hash")} if first["doc_id"] == "0" else settings
-    )
-    return Log("lm-evaluation-harness", file.each(read), model or folder, "lm-eval", task, made)
+    if first["doc_id"] == "0":
+        settings = settings | {"prompt_hash": first.get("prompt_hash")}
+    return Log("lm-evaluation-harness", file.each(read), model or folder, "lm-eval", task, settings)
 
 
 def _request(sample: dict[str, Any]) -> tuple[Any, Any]:
@@ -111,7 +216,7 @@ def _model_in(results: Path) -> str | None:
     return None
 
 
-def read_lighteval(file: File) -> Log:
+def _read_lighteval(file: File) -> Log:
     """A `details_TASK_DATE.parquet`, with nested columns or, from earlier releases, flat ones."""
 
     def read(row: Row) -> list[Found]:
@@ -150,11 +255,8 @@ def _lighteval_parts(values: dict[str, Any]) -> tuple[dict[str, Any], ...]:
     flat: dict[str, Any] = {
         key: value if key in texts else structure_in(value) for key, value in values.items()
     }
-    replies = [
-        reply
-        for each in flat["predictions"]
-        for reply in (each if isinstance(each, list) else [each])
-    ]
+    groups = (group if isinstance(group, list) else [group] for group in flat["predictions"])
+    replies = [reply for group in groups for reply in group]
     doc = {"query": flat["example"], "choices": flat.get("gold") or flat.get("choices")}
     doc["gold_index"] = 0 if flat.get("gold") else flat.get("gold_index")
     response = {"input": flat.get("full_prompt"), "text": replies}
@@ -182,19 +284,19 @@ def _length(tokens: Any) -> int | None:
     return len(tokens)
 
 
-def read_nemo_skills(file: File) -> Log:
+def _read_nemo_skills(file: File) -> Log:
     """An `output.jsonl` or `output-rsN.jsonl`, which lie in `RUN/eval-results/BENCHMARK/`."""
     if "_async_position" in file.table.head[0].values:
         raise InputError(f"{file.path}: NeMo-Skills had not finished this file. Resume it there.")
     folder = file.path.absolute().parent
     run = folder.parents[1] if folder.parent.name == "eval-results" else folder.parent
-    log = read_table(file, {"gold": "expected_answer", "dataset": "", "model": "", "method": ""})
+    log = _read_table(file, {"gold": "expected_answer", "dataset": "", "model": "", "method": ""})
     if file.path.stem.startswith("output"):
         log = replace(log, model=run.name, dataset=folder.name)
     return replace(log, kind="NeMo-Skills", method="nemo-skills", own_ids=True)
 
 
-def read_qwen(file: File) -> Log:
+def _read_qwen(file: File) -> Log:
     """An output of `math_eval.py`, which lies in `OUTPUT_DIR/BENCHMARK/`. `code` is the replies."""
 
     def read(row: Row) -> list[Found]:
@@ -228,3 +330,13 @@ def _qwen_gold(sample: dict[str, Any]) -> object:
         return sample["gt_cot"]
     is_plain = type(answer) is str and answer.strip() and not re.search(r"\([a-z ]+\)$", answer)
     return answer if is_plain and str(gold) not in tuple(LETTERS) else gold
+
+
+_FORMATS: tuple[tuple[set[str], Callable[[File], Log]], ...] = (
+    ({"problem_id", "status", "verdict", "grader_version", "messages"}, _read_export),
+    ({"doc_id", "doc", "resps", "arguments"}, _read_lm_eval),
+    ({"doc", "model_response", "metric"}, _read_lighteval),
+    ({"example", "full_prompt", "predictions"}, _read_lighteval),
+    ({"question", "gt", "code"}, _read_qwen),
+    ({"generation", "expected_answer"}, _read_nemo_skills),
+)
