@@ -14,6 +14,7 @@ transformers = pytest.importorskip("transformers")
 pytest.importorskip("peft")
 
 from mathchat_eval.evolve.training import (  # noqa: E402
+    optimizers_for,
     pair_loss,
     train_policy,
     train_ppm,
@@ -103,6 +104,17 @@ def test_muon_trains_networks_with_tied_or_unused_weights(architecture, tmp_path
     settings = {"epochs": 20, "learning_rate": 0.01, "lora_rank": None, "optimizer": "muon"}
     trained = fit(train_policy, tmp_path, [step(*STEPS[0])], architecture, **settings)
     assert trained.losses[-1] < trained.losses[0] / 3
+
+
+def test_muon_keeps_float32_where_bfloat16_is_emulated(tmp_path):
+    network = transformers.AutoModelForCausalLM.from_pretrained(tiny_model(tmp_path)).float()
+    muon, _ = optimizers_for(network, 1.0, muon=True)
+    matrix = muon.param_groups[0]["params"][0]
+    matrix.grad = torch.randn_like(matrix)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        muon.step()
+    products = [event for event in profile.events() if event.name == "aten::mm"]
+    assert products and {kind for event in products for kind in event.input_dtypes} == {"float"}
 
 
 def test_examples_over_the_limit_are_counted_and_not_cut(tmp_path):

@@ -198,8 +198,9 @@ class Trainer:
         weight, total = sum(term.weight for term in batch), 0.0
         for part in passes([term.texts for term in batch], tokens if packed else 0):
             terms = batch[part]
+            texts = [text for term in terms for text in term.texts]
             with torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device)):
-                outputs = iter(read(self._network, self._task, [x for t in terms for x in t.texts]))
+                outputs = iter(read(self._network, self._task, texts))
             losses = [term.loss(*(next(outputs).float() for _ in term.texts)) for term in terms]
             loss = torch.stack(losses).sum() / weight
             loss.backward()
@@ -225,9 +226,24 @@ def optimizers_for(network: Any, rate: float, *, muon: bool) -> list[Optimizer]:
         # Scaled to about AdamW's updates, so that the same learning rates suit both.
         scaling = "match_rms_adamw"
         optimizers.append(torch.optim.Muon(matrices, _MUON_RATE * rate, 0, adjust_lr_fn=scaling))
+        if not has_fast_bfloat16(network.device):
+            optimizers[0].register_step_pre_hook(_keep_float32)
     if rest:
         optimizers.append(torch.optim.AdamW(rest, rate, weight_decay=0, fused=True))
     return optimizers
+
+
+class _Float32(Tensor):
+    """Muon casts each gradient to bfloat16, which is many times slower where that is emulated."""
+
+    def bfloat16(self) -> Tensor:
+        return self.as_subclass(Tensor).to(torch.float32, copy=True)
+
+
+def _keep_float32(muon: Optimizer, *_: object) -> None:
+    for matrix in muon.param_groups[0]["params"]:
+        if matrix.grad is not None:
+            matrix.grad = matrix.grad.as_subclass(_Float32)
 
 
 def descend(
