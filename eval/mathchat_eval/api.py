@@ -1,6 +1,6 @@
 """The one way to run a sweep and to read a run, for scripts, notebooks and the commands.
 
-A sweep is loaded and planned (`prepare`), stored and run (`_attempt`), and reported (`_conclude`).
+A sweep is loaded and planned (`prepare`), stored and run (`execute`), and reported (`report_on`).
 Each step imports what it needs, so that reading a run doesn't wait for the methods.
 """
 
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mathchat_eval.report import Report, Written
-    from mathchat_eval.sweep import Outcome, Sweep
-    from mathchat_eval.sweep.plan import Plan
+    from mathchat_eval.sweep import Flags, Outcome, Sweep
+    from mathchat_eval.sweep.plan import GoldGuide, Plan
 
 Folder: TypeAlias = str | PathLike[str]
-Config: TypeAlias = "str | PathLike[str] | Mapping[str, Any] | Sweep | Plan"
+Config: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
 
 def run(
@@ -53,8 +53,8 @@ def run(
             return bridge.run(arun(config, out, progress=progress, report=report))
     display = _display(progress)
     plan, folder = prepare(config, out, display)
-    outcome = asyncio.run(_attempt(plan, folder, display, signals=True))
-    return _conclude(outcome, display, report, progress is True)
+    outcome = asyncio.run(execute(plan, folder, display))
+    return _conclude(outcome, display, report)
 
 
 async def arun(
@@ -67,20 +67,19 @@ async def arun(
     """As `run`, in the caller's event loop. If cancelled, it first stores the calls in flight."""
     display = _display(progress)
     plan, folder = await asyncio.to_thread(prepare, config, out, display)
-    outcome = await _attempt(plan, folder, display, signals=False)
-    return await asyncio.to_thread(_conclude, outcome, display, report, progress is True)
+    outcome = await execute(plan, folder, display, signals=False)
+    return await asyncio.to_thread(_conclude, outcome, display, report)
 
 
-def prepare(config: Config, out: Folder | None, display: Display) -> tuple[Plan, Path]:
+def prepare(
+    config: Config, out: Folder | None, display: Display, flags: Flags | None = None
+) -> tuple[Plan, Path]:
     """Load the config and its data, and plan the run in its folder. Nothing is written."""
-    from mathchat_eval.sweep import Sweep, load_sweep
-    from mathchat_eval.sweep.plan import Plan, make_plan
+    from mathchat_eval.sweep import load_sweep
+    from mathchat_eval.sweep.plan import make_plan
 
-    given = config.sweep if isinstance(config, Plan) else config
-    sweep = given if isinstance(given, Sweep) else load_sweep(given)
+    sweep = load_sweep(config, flags)
     folder = Path("results", sweep.name) if out is None else Path(out).expanduser()
-    if isinstance(config, Plan):
-        return config, folder
     with display.count("Reading rows of data") as tell:
         plan = make_plan(sweep, None, folder, lambda label, rows: tell(rows, None, label))
     for doubt in plan.doubts():
@@ -88,37 +87,53 @@ def prepare(config: Config, out: Folder | None, display: Display) -> tuple[Plan,
     return plan, folder
 
 
-async def _attempt(plan: Plan, folder: Path, display: Display, *, signals: bool) -> Outcome:
-    """Store the plan, and make the attempts that the store lacks."""
+async def execute(plan: Plan, folder: Path, display: Display, *, signals: bool = True) -> Outcome:
+    """Store the plan, and make the attempts that the store lacks. Ctrl-C is an outcome too."""
     from mathchat_eval.sweep.runner import open_work
 
     async with open_work(plan, folder) as work:
         return await work.run(display.watch, signals=signals)
 
 
-def _conclude(outcome: Outcome, display: Display, report: bool, explain: bool) -> Run:
-    """Write the report, if one is wanted. With `explain`, say why a run is incomplete."""
-    made = Run(outcome.run.folder, outcome)
-    if outcome.stop and outcome.stop.cause == "interrupt":
-        raise Interrupted(made)
-    for line in outcome.what_is_left() if explain else ():
-        display.say(line)
-    if report:
-        report_on(made, display)
-    return made
-
-
-def report_on(made: Run, display: Display) -> Written:
+def report_on(outcome: Outcome, display: Display) -> Written:
     """Write the report of a run that has just been made."""
     from mathchat_eval.report import write_report
 
     try:
         with display.count("Writing the report") as tell:
-            made._report = written = write_report([outcome_of(made).run], progress=tell)
+            return write_report([outcome.run], progress=tell)
     except InputError as error:
         # Calls may have been paid for, so this must not pass for input that started nothing.
         raise InfrastructureError(str(error)) from None
-    return written
+
+
+def _conclude(outcome: Outcome, display: Display, report: bool) -> Run:
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    for line in outcome.what_is_left():
+        display.say(line)
+    made = Run(outcome.run.folder, outcome)
+    if report:
+        made._report = report_on(outcome, display)
+    return made
+
+
+def run_stage(
+    sweep: Sweep,
+    folder: Path,
+    others: Sequence[Path],
+    display: Display,
+    guide: GoldGuide | None = None,
+) -> Outcome:
+    """Run a sweep of an optimisation or an evolution, whose budget also covers `others`."""
+    from mathchat_eval.sweep.plan import make_plan
+    from mathchat_eval.sweep.runner import budget_left, budget_stop
+
+    own = sweep.model_copy(update={"budget": budget_left(sweep.budget, others)})
+    outcome = asyncio.run(execute(make_plan(own, guide, folder), folder, display))
+    if outcome.stop and outcome.stop.cause == "budget":
+        return replace(outcome, stop=budget_stop(sweep.budget, [*others, folder]))
+    return outcome
 
 
 def load(folder: Folder) -> Run:
@@ -144,10 +159,7 @@ class Run:
     @property
     def stopped(self) -> str | None:
         """Why the call that made this run left it incomplete. None after `load`."""
-        outcome = self._outcome
-        if outcome is None or self.complete:
-            return None
-        return outcome.stop.message if outcome.stop else outcome.tally.last_error
+        return self._outcome.stopped if self._outcome else None
 
     @property
     def finding(self) -> str:
@@ -193,20 +205,6 @@ class Run:
 
     def _repr_html_(self) -> str:
         return self._report._repr_html_()
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, raised once the calls that were in flight are stored."""
-
-    def __init__(self, run: Run) -> None:
-        super().__init__()
-        self.run = run
-
-
-def outcome_of(made: Run) -> Outcome:
-    """For the commands: the tally and the stop of a run that `run` has returned."""
-    assert made._outcome is not None
-    return made._outcome
 
 
 def _frame(table: Iterable[Row], kinds: Columns) -> pd.DataFrame:

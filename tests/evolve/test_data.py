@@ -7,9 +7,11 @@ from itertools import islice
 import pytest
 import yaml
 
-from mathchat.errors import InputError
+from mathchat.errors import InfrastructureError, InputError
+from mathchat.serial import digest
 from mathchat_eval.evolve import evolve, load_recipe, write_training_data
 from mathchat_eval.evolve.recipe import load_problems
+from mathchat_eval.store import open_run
 from support.commands import mathchat
 from support.evolutions import PROMPT, SMALL, read_rows, teacher, write_doubles, write_recipe
 from support.servers import ChatServer
@@ -82,8 +84,29 @@ def test_only_an_earlier_releases_evolution_keeps_a_default_that_changed(tmp_pat
         evolve(load_recipe(path, ["search.weighted=false"]), tmp_path / "out", data_only=True)
     with pytest.raises(InputError, match="made with different 'search'"):
         evolve(load_recipe(path), tmp_path / "out", data_only=True)
-    monkeypatch.setattr("mathchat_eval.evolve.stages.__version__", "99")
+    monkeypatch.setattr("mathchat_eval.evolve.loop.__version__", "99")
     assert evolve(load_recipe(path), tmp_path / "out", data_only=True).rounds[0].solved == 3
+
+
+@pytest.mark.parametrize(
+    ("setting", "stamp"),
+    [
+        ("rounds=2", "9f7186f62643ae0284bdb2f01c23a5dd"),
+        ("search.weighted=false", "8cabf9b9e84312a7374b7e7fad0a9329"),
+        ("search={weighted: false}", "1d8fc6ceb1f94c6326d6d5483d258fcb"),
+    ],
+)
+def test_a_search_is_known_by_the_digest_that_stored_stages_have(setting, stamp):
+    assert digest(load_recipe(SMALL, [setting]).settings("search")["search"]) == stamp
+
+
+def test_a_stop_names_the_budget_of_the_whole_evolution(tmp_path):
+    settings = {"more_rollouts": [4], "concurrency": 1}
+    (tmp_path / "whole").mkdir()
+    gather(tmp_path / "whole", teacher(3), **settings)
+    tokens = open_run(tmp_path / "whole/out/round-1/search-1").spent.tokens + 20
+    with pytest.raises(InfrastructureError, match=f"budget of {tokens:,} tokens is spent"):
+        gather(tmp_path, teacher(3), budget={"tokens": tokens}, **settings)
 
 
 def test_a_stage_never_writes_among_the_users_files(tmp_path):

@@ -24,7 +24,7 @@ def server():
 
 def estimated(config, *settings):
     plan = make_plan(load_sweep(str(config), Flags(settings)), folder=config.parent / "out")
-    return {entry.method: entry for entry in estimate(plan, config.parent / "out")}
+    return {entry.method: entry for entry in estimate(plan)}
 
 
 def test_a_grid_of_votes_costs_its_largest(tmp_path, server):

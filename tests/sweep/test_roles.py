@@ -79,14 +79,15 @@ def test_a_role_is_budgeted_resumed_and_reported(tmp_path, servers):
 def test_a_role_is_estimated_at_its_own_price(tmp_path, servers):
     main, other = servers
     path = config(tmp_path, main, other.model(name="big", price=DEAR))
-    helped, plain = estimate(make_plan(load_sweep(str(path))), tmp_path / "out")
-    assert helped.usd > 500 * plain.usd
+    helped, plain = estimate(make_plan(load_sweep(str(path)), folder=tmp_path / "out"))
+    assert helped.paid.usd > 500 * plain.paid.usd
     sweep(path)
     more = config(tmp_path, main, other.model(name="big", price=DEAR), 10)
-    helped, _ = estimate(make_plan(load_sweep(str(more))), tmp_path / "out")
-    assert helped.basis == "measured" and helped.usd == pytest.approx(4 * (0.03 + 15e-6))
+    helped, _ = estimate(make_plan(load_sweep(str(more)), folder=tmp_path / "out"))
+    assert helped.basis == "measured" and helped.paid.usd == pytest.approx(4 * (0.03 + 15e-6))
     unpriced = config(tmp_path, main, other.model(name="big"), 10)
-    assert estimate(make_plan(load_sweep(str(unpriced))), tmp_path / "out")[0].usd is None
+    plan = make_plan(load_sweep(str(unpriced)), folder=tmp_path / "out")
+    assert estimate(plan)[0].paid.usd is None
 
 
 def test_doctor_checks_a_role_that_shares_the_main_model_s_name(tmp_path, servers):

@@ -88,8 +88,8 @@ def test_each_set_is_estimated_by_its_own_attempts(tmp_path, server):
     config = write_suite(tmp_path, server, BOTH)
     sweep(config)
     more = load_sweep(str(config), Flags(["datasets.small.samples=3"]))
-    (left,) = estimate(make_plan(more, folder=tmp_path / "out"), tmp_path / "out")
-    assert (left.attempts, left.tokens) == (3, pytest.approx(3000))
+    (left,) = estimate(make_plan(more, folder=tmp_path / "out"))
+    assert (left.attempts, left.paid.tokens) == (3, pytest.approx(3000))
 
 
 def test_an_override_must_say_which_set_it_means(tmp_path, server):

@@ -20,6 +20,7 @@ from problems import write_problems
 from mathchat import Completion, ModelSpec, Reply, Request
 from mathchat.config import validate
 from mathchat.models import Model
+from mathchat_eval import load
 from mathchat_eval.optimize import Optimization, optimize, prepare
 
 HINT = "Check the last digit."
@@ -62,7 +63,8 @@ def trial(seed: int, help_rate: float, folder: Path) -> dict[str, bool]:
         "methods": ["vanilla"],
         "optimize": search,
     }
-    found = optimize(prepare(validate(Optimization, config), folder / "out")).summary()["optimize"]
+    optimize(prepare(validate(Optimization, config), folder / "out"))
+    found = load(folder / "out").summary()["optimize"]
     return {
         "chose a new prompt": bool(found["prompts_tested"]),
         "chose the hint": HINT in found["texts"]["system"][1],

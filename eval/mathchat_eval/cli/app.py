@@ -12,17 +12,17 @@ from typing import Annotated
 import typer
 
 from mathchat.errors import InputError, MathChatError
+from mathchat.untrusted import printable
 from mathchat.version import __version__
 from mathchat_eval.cli import exits
-from mathchat_eval.cli.evolve import evolve, training_data
 from mathchat_eval.cli.exchange import compare, grade, import_
-from mathchat_eval.cli.optimize import optimize
 from mathchat_eval.cli.report import report
 from mathchat_eval.cli.results import export, regrade
 from mathchat_eval.cli.run import run
 from mathchat_eval.cli.serve import mcp, ui
 from mathchat_eval.cli.setup import doctor, init, list_names
 from mathchat_eval.cli.solve import chat, solve
+from mathchat_eval.cli.training import evolve, optimize, training_data
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     *(run, report, export, grade, regrade, import_, compare),
@@ -98,7 +98,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    from mathchat.untrusted import printable
-
     print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(status)

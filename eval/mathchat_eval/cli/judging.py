@@ -36,9 +36,7 @@ class JudgeFlags:
     def judge(self, inquiry: "Inquiry", folders: Sequence[Path]) -> "Judge | None":
         """The judge, if one is named. Nothing is called yet."""
         from mathchat.config import validate
-        from mathchat.models.spec import build_model
-        from mathchat_eval.scoring.judge import Judge
-        from mathchat_eval.store import open_run
+        from mathchat_eval.scoring.judge import Judge, judging_model
 
         price = {"input": self.price[0], "output": self.price[1]} if self.price else None
         flags = {"base_url": self.base_url, "api_key_env": self.api_key_env, "price": price}
@@ -47,16 +45,7 @@ class JudgeFlags:
             if given or self.prompt:
                 raise InputError("Those options are the judge's. Name it with --judge MODEL.")
             return None
-        manifests = [open_run(folder).manifest for folder in folders]
-        own = [run.models[self.name] for run in manifests if self.name in run.models]
-        # A run's key is for its own server, so nothing is inherited where another server is named.
-        model = build_model((own[0] if own and not self.base_url else {"name": self.name}) | given)
-        in_dollars = any((run.config.get("budget") or {}).get("usd") for run in manifests)
-        if in_dollars and model.price is None and model.provider != "local":
-            raise InputError(
-                "The run's budget is in dollars, but the judge has no price, so it could not be "
-                "held. Give one with --judge-price IN OUT, which may be 0 0."
-            )
+        model = judging_model(self.name, given, folders)
         prompt = validate(inquiry.prompt, self.prompt, "--judge-prompt") if self.prompt else None
         return Judge(model, inquiry, prompt)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mathchat.plurals import counted, dollars
 from mathchat.untrusted import printable
-from mathchat_eval.cli.terminal import console, table
+from mathchat_eval.cli.terminal import console, say, table
 from mathchat_eval.stats.power import smallest_gap
 from mathchat_eval.sweep.estimate import ASSUMPTIONS, Cost, Estimate, estimate
 from mathchat_eval.sweep.plan import Plan
@@ -19,34 +19,34 @@ _LOG_WIDTH = 160
 
 def show_plan(plan: Plan, folder: Path) -> None:
     """Say what will run."""
-    sweep, out, (first, *others) = plan.sweep, console(), plan.benchmarks
+    sweep, (first, *others) = plan.sweep, plan.benchmarks
     entries = [counted(len(sweep.models), "model"), counted(len(sweep.methods), "method")]
     factors = [counted(len(first.problems), "problem"), *entries, counted(first.samples, "sample")]
     if others:
         factors = [counted(len(plan.benchmarks), "data set"), *entries]
     equals = "," if others else " ="
     total = counted(plan.size, "attempt")
-    out.print(printable(f"{sweep.name}: {' × '.join(factors)}{equals} {total}"), style="bold")
+    say(f"{sweep.name}: {' × '.join(factors)}{equals} {total}", "bold")
     for data in plan.benchmarks:
         origin = " (model-written problems, not MATH)" if data.info.model_written else ""
         size = f"{counted(len(data.problems), 'problem')} × {counted(data.samples, 'sample')}"
         which = f"{data.label}, {size}, from " if others else ""
-        out.print(printable(f"Data: {which}{data.info.source}{origin}"))
-    out.print(printable(f"Folder: {folder}"))
+        say(f"Data: {which}{data.info.source}{origin}")
+    say(f"Folder: {folder}")
     if race := sweep.race:
         tie = f", or the rest are within {100 * race.tie:g} points" if race.tie else ""
-        out.print(
+        say(
             f"Race: it ends early if one entry is left{tie}. The chance of dropping the best or "
             f"naming a false winner is at most {100 * race.error:g}%."
         )
     for data in plan.benchmarks:
         for note in data.info.notes:
-            out.print(printable(f"Note on {data.label}: {note}" if others else f"Note: {note}"))
+            say(f"Note on {data.label}: {note}" if others else f"Note: {note}")
 
 
-def show_estimate(plan: Plan, folder: Path) -> None:
+def show_estimate(plan: Plan) -> None:
     """Show a prompt, the problems by subject, what is left to pay, and what that could show."""
-    out, estimates = console(), estimate(plan, folder)
+    out, estimates = console(), estimate(plan)
     _show_prompts(plan)
     subjects = table("subject", "problems", numbers=1)
     for subject, count in sorted(Counter(problem.subject for problem in plan.problems).items()):
@@ -79,7 +79,7 @@ def show_estimate(plan: Plan, folder: Path) -> None:
 
 def _show_prompts(plan: Plan) -> None:
     """One whole prompt, and a problem of each further data set as it would stand in that."""
-    out, problems = console(), [benchmark.problems[0] for benchmark in plan.benchmarks]
+    problems = [benchmark.problems[0] for benchmark in plan.benchmarks]
     prompt = asyncio.run(first_prompt(plan, problems[0]))
     for problem in problems:
         title, texts = "Problem", [problem.text]
@@ -87,8 +87,8 @@ def _show_prompts(plan: Plan) -> None:
             title = f"The first prompt of {prompt[0]}, for problem"
             texts = [f"[{message.role}]\n{message.content}" for message in prompt[1]]
         heading = f"\n{title} {problem.id} of {problem.dataset} (gold answer: {problem.gold}):"
-        out.print(printable(heading), style="bold")
-        out.print(printable("\n".join(texts)))
+        say(heading, "bold")
+        say("\n".join(texts))
 
 
 def _sums(estimates: list[Estimate]) -> tuple[str, str, str, str]:
@@ -97,9 +97,9 @@ def _sums(estimates: list[Estimate]) -> tuple[str, str, str, str]:
     if math.isinf(most.tokens):
         ceiling = "no limit"
     else:
-        ceiling = _rounded(most.tokens) if most.usd is None else dollars(most.usd)
+        ceiling = rounded(most.tokens) if most.usd is None else dollars(most.usd)
     attempts = sum(entry.attempts for entry in estimates)
-    return str(attempts), _rounded(paid.tokens), dollars(paid.usd), ceiling
+    return str(attempts), rounded(paid.tokens), dollars(paid.usd), ceiling
 
 
 def _sharing(estimates: list[Estimate]) -> str:
@@ -150,9 +150,10 @@ def _budget(plan: Plan) -> str:
 
 
 def _in_words(cost: Cost) -> str:
-    tokens = f"about {_rounded(cost.tokens)} tokens"
+    tokens = f"about {rounded(cost.tokens)} tokens"
     return tokens if cost.usd is None else f"{dollars(cost.usd)}, or {tokens}"
 
 
-def _rounded(tokens: float) -> str:
+def rounded(tokens: float) -> str:
+    """To two digits, which is all that an estimate is good for."""
     return f"{float(f'{tokens:.2g}'):,.0f}"

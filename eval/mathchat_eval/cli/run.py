@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,8 @@ from mathchat_eval.cli import exits
 from mathchat_eval.cli.terminal import console
 
 if TYPE_CHECKING:
-    from mathchat_eval.api import Run
+    from mathchat_eval.progress import Display
+    from mathchat_eval.sweep import Outcome
 
 Settings = Annotated[
     list[str] | None,
@@ -64,42 +64,41 @@ def run(
     ] = False,
 ) -> None:
     """Run a sweep and write its report. The same command again resumes."""
+    import asyncio
+
     from mathchat_eval import api
     from mathchat_eval.cli.planning import show_estimate, show_plan
     from mathchat_eval.progress import Terminal
-    from mathchat_eval.sweep import Flags, load_sweep
+    from mathchat_eval.sweep import Flags
 
     flags = Flags(settings or (), model, base_url, dataset, limit, api_key_env, race=race)
     display = Terminal()
-    plan, folder = api.prepare(load_sweep(config, flags), out, display)
+    plan, folder = api.prepare(config, out, display, flags)
     show_plan(plan, folder)
     if dry_run:
-        show_estimate(plan, folder)
+        show_estimate(plan)
     else:
-        raise typer.Exit(conclude(lambda: api.run(plan, folder, progress=display, report=False)))
+        outcome = asyncio.run(api.execute(plan, folder, display))
+        raise typer.Exit(conclude(outcome, display))
 
 
-def conclude(work: Callable[[], "Run"]) -> int:
-    """Make a run, write and show its report, say what is left, and return the exit status."""
+def conclude(outcome: "Outcome", display: "Display") -> int:
+    """Write and show a run's report, say what is left, and return the exit status."""
     from mathchat_eval import api
-    from mathchat_eval.progress import Terminal
     from mathchat_eval.report import print_summary
 
-    display = Terminal()
-    try:
-        made = work()
-    except api.Interrupted as interrupted:
-        for line in api.outcome_of(interrupted.run).what_is_left():
+    if outcome.interrupted:
+        for line in outcome.what_is_left():
             display.say(line)
-        folder = shlex.quote(os.path.relpath(interrupted.run.folder))
+        folder = shlex.quote(os.path.relpath(outcome.run.folder))
         display.say(f"For a report on the attempts so far: mathchat report {folder}")
         return exits.INTERRUPTED
     try:
-        print_summary(api.report_on(made, display), console())
+        print_summary(api.report_on(outcome, display), console())
     finally:
-        for line in api.outcome_of(made).what_is_left():
+        for line in outcome.what_is_left():
             display.say(line, "bold")
-    return exits.COMPLETE if made.complete else exits.INCOMPLETE
+    return exits.COMPLETE if outcome.complete else exits.INCOMPLETE
 
 
 def show_report(folder: Path) -> None:

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +15,7 @@ from mathchat.plurals import out_of
 from mathchat.untrusted import printable
 from mathchat_eval.cli import exits
 from mathchat_eval.cli.run import BaseUrls, DatasetName, KeyVariable, ModelName, Settings
-from mathchat_eval.cli.terminal import console, table
+from mathchat_eval.cli.terminal import console, say, table
 
 if TYPE_CHECKING:
     from mathchat.config import Options
@@ -50,18 +51,14 @@ def doctor(
     from mathchat_eval.sweep import Flags, load_sweep
     from mathchat_eval.sweep.health import check_machine, check_sweep
 
-    checks = check_machine()
+    checks = list(check_machine())
     if config:
-        checks += check_sweep(
-            load_sweep(
-                config, Flags(settings or (), model, base_url, dataset, api_key_env=api_key_env)
-            )
-        )
+        flags = Flags(settings or (), model, base_url, dataset, api_key_env=api_key_env)
+        checks += check_sweep(load_sweep(config, flags))
     styles = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
-    out = console()
     for check in checks:
-        out.print(f"{check.state:<5}", style=styles[check.state], end="")
-        out.print(printable(f"{check.subject}: {check.detail}"))
+        console().print(f"{check.state:<5}", style=styles[check.state], end="")
+        say(f"{check.subject}: {check.detail}")
     if any(check.state == "FAIL" for check in checks):
         raise typer.Exit(exits.BAD_INPUT)
 
@@ -114,8 +111,6 @@ def _show(title: str, names: dict[str, str]) -> None:
 
 def _files(folder: str) -> dict[str, str]:
     """Each bundled file, with the first sentence of its opening comment."""
-    from itertools import takewhile
-
     from mathchat.files import bundled
 
     described = {}

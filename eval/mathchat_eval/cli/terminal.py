@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from mathchat.untrusted import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
@@ -12,6 +14,11 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def say(text: str, style: str = "") -> None:
+    """Print text, without any characters that would command the terminal."""
+    console().print(printable(text), style=style)
 
 
 def table(*headings: str, numbers: int = 0) -> "Table":

@@ -1,38 +1,50 @@
 """The rounds of an evolution: search, select, train the policy, train the PPM, evaluate."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mathchat.config import Options
-from mathchat.errors import InputError
+from mathchat.errors import InfrastructureError, InputError
 from mathchat.extras import require
+from mathchat.methods import Method
 from mathchat.methods.search.mcts import Mcts
+from mathchat.methods.search.policy import StepPrompt
 from mathchat.methods.search.ppm import PpmReward, ScorerSpec
+from mathchat.models import ModelSpec
 from mathchat.models.local import LocalSpec
 from mathchat.models.local.weights import Weights
 from mathchat.plurals import counted
 from mathchat.runtime.resources import Runtime
+from mathchat.serial import derive_seed
+from mathchat.version import __version__
+from mathchat_eval import api
+from mathchat_eval.datasets import DatasetSpec
 from mathchat_eval.evolve.recipe import OnStep, Recipe, load_problems
 from mathchat_eval.evolve.report import write_report
 from mathchat_eval.evolve.results import (
+    SEARCH,
     DataSummary,
     Evolution,
     PairScores,
     Round,
     Trained,
-    read_evaluation,
     score_pairs,
 )
-from mathchat_eval.evolve.selection import select_lessons
-from mathchat_eval.evolve.stages import Done, Stages, Sweeps, as_begun
+from mathchat_eval.evolve.selection import gold_guided, select_lessons
+from mathchat_eval.evolve.stages import Done, Stages
 from mathchat_eval.evolve.training_data import PAIRS_FILE, STEPS_FILE, write_rows
 from mathchat_eval.progress import Display
 from mathchat_eval.store import is_run, open_run
 from mathchat_eval.store.lock import locked
+from mathchat_eval.store.migrate import with_stored_defaults
+from mathchat_eval.sweep import Sweep
+from mathchat_eval.sweep.plan import GoldGuide
+
+_GOLD_GUIDED = "gold-guided search"
 
 
 def evolve(
@@ -59,12 +71,11 @@ class _Loop:
     """Holds the latest policy and PPM, and all the searches so far."""
 
     def __init__(self, recipe: Recipe, root: Path, display: Display) -> None:
-        recipe, self._untrained_search = as_begun(recipe, root)
+        recipe, self._untrained_search = _resumed(recipe, root)
         self._trained_search = self._untrained_search.model_copy(update={"demonstrations": 0})
         problems = load_problems(recipe, root / "problems")
         self._recipe, self._problems, self._root, self._display = recipe, problems, root, display
         self._stages = Stages(root, display)
-        self._sweeps = Sweeps(recipe, root, display)
         self._searches: list[Done[None]] = []
         self._pretrained: Done[Trained] | None = None
         self._policy: Done[Trained] | None = None
@@ -122,8 +133,8 @@ class _Loop:
         self._pretrained = self._stages.run("round-0/policy", Trained, work, settings=settings)
 
     def report(self) -> None:
-        self.results.seconds = self._stages.seconds
-        self.results.cpu_seconds = self._stages.cpu_seconds
+        self.results.seconds = sum(stage.seconds for stage in self._stages.records)
+        self.results.cpu_seconds = sum(stage.cpu_seconds for stage in self._stages.records)
         # A command that was refused, or only passed over stored stages, keeps the fuller report.
         is_news = self._stages.any_ran or self.results.complete
         if is_news and any(this.correct or this.data for this in self.results.rounds):
@@ -163,12 +174,16 @@ class _Loop:
     def _search(self, name: str, ids: tuple[str, ...], rollouts: int) -> Done[None]:
         recipe = self._recipe
         teacher = None if self._policy else recipe.teacher
+        search = self._current_search()
+        reward = self._reward() or search.reward
+        own = {"label": _GOLD_GUIDED, "rollouts": rollouts, "reward": reward}
         work = partial(
-            self._sweeps.search,
+            self._sweep,
             data=self._problems.only(ids),
             model=teacher or self._model(),
-            search=self._current_search().model_copy(update={"rollouts": rollouts}),
-            ppm=self._reward(),
+            methods=[search.model_copy(update=own)],
+            seed=derive_seed(recipe.seed, *name.split("/")),
+            guide=gold_guided,
         )
         settings = recipe.settings("teacher" if teacher else "policy", "search", "seed")
         settings |= {"train": (self._problems.train_fingerprint, ids), "more_rollouts": rollouts}
@@ -185,10 +200,10 @@ class _Loop:
         if not data.result.steps:
             raise InputError(f"Round {this.number} solved no training problem. {this.no_pairs}")
         self._policy = self._fit(this, "policy", self._base(), data, [data, self._pretrained])
-        this.policy = self._policy.result
+        this.policy_loss = self._policy.result.summary()
         if data.result.pairs:
             self._ppm = self._fit(this, "ppm", self._model(), data, [data, self._policy])
-            this.ppm = self._ppm.result
+            this.ppm_loss = self._ppm.result.summary()
 
     def _fit(
         self,
@@ -219,24 +234,51 @@ class _Loop:
     def _evaluate(self, this: Round) -> Done[None]:
         recipe = self._recipe
         work = partial(
-            self._sweeps.evaluate,
+            self._sweep,
             data=self._problems.test,
             model=self._model(),
-            search=self._current_search(),
-            ppm=self._reward(),
+            methods=recipe.evaluation.methods(self._current_search(), self._reward()),
+            seed=recipe.seed,
         )
         settings = recipe.settings("policy", "search", "evaluation", "seed")
         settings["test"] = self._problems.test_fingerprint
         name = f"round-{this.number}/evaluation"
         after = self._pretrained, self._policy, self._ppm
         done = self._stages.run(name, type(None), work, settings=settings, after=after)
-        read_evaluation(done.folder, this)
+        this.read_evaluation(done.folder)
         return done
+
+    def _sweep(
+        self,
+        folder: Path,
+        data: DatasetSpec,
+        model: ModelSpec,
+        methods: Sequence[Method],
+        seed: int,
+        guide: GoldGuide | None = None,
+    ) -> None:
+        recipe = self._recipe
+        sweep = Sweep(
+            name=f"{recipe.name[:60]} {folder.parent.name} {folder.name}",
+            dataset=data,
+            models=(model,),
+            methods=tuple(methods),
+            seed=seed,
+            concurrency=recipe.concurrency,
+            budget=recipe.budget,
+            sandbox=recipe.sandbox,
+        )
+        others = [stage for stage in self._root.glob("round-*/*") if stage != folder]
+        outcome = api.run_stage(sweep, folder, others, self._display, guide)
+        if outcome.interrupted:
+            raise KeyboardInterrupt
+        if not outcome.complete:
+            raise InfrastructureError(" ".join(outcome.what_is_left()))
 
     def _test_ppm(self, this: Round, *evaluations: Done[None]) -> None:
         if ppm := self._reward():
             folders = [evaluation.folder for evaluation in evaluations]
-            this.first_pairs, this.own_pairs, *distant = self._stages.run(
+            scores = self._stages.run(
                 f"round-{this.number}/ppm-test",
                 list[PairScores],
                 lambda _: score_pairs(ppm, folders, self._recipe.selection),
@@ -244,6 +286,7 @@ class _Loop:
                 after=(self._ppm, *evaluations),
                 derived=True,
             ).result
+            this.first_pairs, this.own_pairs, *distant = (each.share() for each in scores)
             this.distant_pairs = next(iter(distant), None)
 
     def _current_search(self) -> Mcts:
@@ -264,6 +307,21 @@ class _Loop:
             return None
         loading = self._recipe.policy.model_dump(include=set(Weights.model_fields))
         return PpmReward(model=ScorerSpec.model_validate(loading | _saved_in(self._ppm.folder)))
+
+
+def _resumed(recipe: Recipe, root: Path) -> tuple[Recipe, Mcts]:
+    """The recipe and its search. As in any run, an upgrade leaves them as they were stored."""
+    stages = (root / name for name in ("round-1/search-1", "round-0/evaluation"))
+    first = next((open_run(stage).manifest for stage in stages if is_run(stage)), None)
+    if first is None or first.data.read_by == __version__:
+        return recipe, recipe.search
+    data, stored = first.config["dataset"], first.methods.get(_GOLD_GUIDED) or first.methods[SEARCH]
+    train, test = (with_stored_defaults(source, data) for source in (recipe.train, recipe.test))
+    search = with_stored_defaults(recipe.search, stored)
+    recipe = recipe.model_copy(update={"train": train, "test": test, "search": search})
+    if search.prompt == StepPrompt.standard():
+        search = search.model_copy(update={"prompt": StepPrompt.model_validate(stored["prompt"])})
+    return recipe, search
 
 
 def _saved_in(folder: Path) -> dict[str, str | None]:

@@ -20,23 +20,31 @@ from mathchat.config import Options, validate
 from mathchat.config.registry import Registry, import_reference
 from mathchat.errors import InputError
 from mathchat.files import write_whole
+from mathchat.methods import Method
+from mathchat.methods.best_of_n import BestOfN
 from mathchat.methods.search import Policy
 from mathchat.methods.search.mcts import Mcts
+from mathchat.methods.search.ppm import PpmReward
+from mathchat.methods.vote import Vote
 from mathchat.models import AnyModel
 from mathchat.models.local import LocalSpec
 from mathchat.models.spec import build_model
 from mathchat.plurals import counted
 from mathchat_eval.datasets import DatasetSpec, load_dataset, overlap
 from mathchat_eval.datasets.splits import TEST, TRAIN, split_name
-from mathchat_eval.evolve.results import Trained
+from mathchat_eval.evolve.results import ALONE, BEST_OF_N, SEARCH, VOTE, WITH_PPM, Trained
 from mathchat_eval.evolve.selection import Selection
 from mathchat_eval.records import DataInfo, Problem
 from mathchat_eval.store.budget import Budget
+from mathchat_eval.store.migrate import search_as_stamped
 from mathchat_eval.sweep.config import SandboxOptions
 from mathchat_eval.sweep.loading import Flags, read_config
 
 FROM_SCRATCH = "from-scratch"
 _SEE_EXAMPLES = "examples/evolve has one, which works if you copy it beside your recipe."
+_ONE_SOLUTION = {"rollouts": 1, "candidates": 1, "trees": 1, "widen": False}
+# More than any token cap is likely to pay for, so that the cap is what ends a method.
+_UNTIL_THE_CAP = 1024
 
 OnStep = Callable[[int, int, float], None]
 """Told the number of updates made, their total, and the last one's loss."""
@@ -107,6 +115,22 @@ class Evaluation(Options):
     weighted: bool | None = None
     token_cap: PositiveInt | None = None
     """The tokens that each method may spend on a problem. A vote and best-of-n are then added."""
+
+    def methods(self, search: Mcts, ppm: PpmReward | None) -> list[Method]:
+        """The greedy policy and the searches. With a PPM and a cap, also the ways to sample."""
+        cap, sizes = self.token_cap, self.model_dump(exclude_none=True)
+        sized = search.model_copy(update=({"rollouts": _UNTIL_THE_CAP} if cap else {}) | sizes)
+        single = sized.model_copy(update=_ONE_SOLUTION | {"token_cap": search.token_cap})
+        methods: dict[str, Method] = {ALONE: single.model_copy(update={"temperature": 0.0})}
+        if ppm and cap:
+            sampling = {"method": single, "n": _UNTIL_THE_CAP, "token_cap": cap}
+            methods[VOTE] = Vote(kind="vote").model_copy(update=sampling)
+            best = BestOfN(kind="best_of_n", weighted=sized.weighted)
+            methods[BEST_OF_N] = best.model_copy(update=sampling | {"reward": ppm})
+        methods[SEARCH] = sized
+        if ppm:
+            methods[WITH_PPM] = sized.model_copy(update={"reward": ppm})
+        return [method.model_copy(update={"label": label}) for label, method in methods.items()]
 
 
 class Recipe(Options):
@@ -185,12 +209,7 @@ class Recipe(Options):
             mode="json", context="identity", include=set(keys), exclude_defaults=True
         )
         if "search" in keys:
-            # Stored stages name `weighted` where it is true, whatever the default.
-            given = dumped.get("search", {"kind": "mcts"}) | {"weighted": self.search.weighted}
-            search = {key: given[key] for key in Mcts.model_fields if key in given}
-            if not search["weighted"]:
-                del search["weighted"]
-            dumped["search"] = search if len(search) > 1 else None
+            dumped["search"] = search_as_stamped(self.search)
         return {key: dumped.get(key) for key in keys}
 
 

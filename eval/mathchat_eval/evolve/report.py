@@ -1,8 +1,9 @@
 """An evolution's report."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
+
+from pydantic_core import to_jsonable_python
 
 from mathchat_eval.evolve.results import (
     ALONE,
@@ -16,10 +17,8 @@ from mathchat_eval.evolve.results import (
     Gains,
     Losses,
     Round,
-    RoundSummary,
     Share,
     gains_of,
-    summarise,
 )
 from mathchat_eval.report import Written, words
 from mathchat_eval.report.document import (
@@ -51,8 +50,8 @@ _AGAINST = {ALONE: "for the policy alone", VOTE: "for the vote", SEARCH: "withou
 
 def write_report(evolution: Evolution, folder: Path) -> Written:
     """Write what has been measured so far."""
-    rounds = [summarise(this, evolution.train_problems) for this in evolution.rounds]
-    evaluated, gains = [this for this in rounds if this.accuracy], gains_of(evolution)
+    rounds, gains = evolution.rounds, gains_of(evolution)
+    evaluated = [this for this in rounds if this.correct]
     tables = (
         _gains("Change since round 0", gains.gains, "Each is set against round 0's."),
         _gains("What search adds", gains.search_gains, "Holm's correction is by round."),
@@ -60,7 +59,7 @@ def write_report(evolution: Evolution, folder: Path) -> Written:
         *(_costs(this, evolution.token_cap) for this in evaluated[-1:]),
         *map(_lost, evaluated[-1:]),
         _pairs(rounds),
-        _training(rounds),
+        _training(rounds, evolution.train_problems),
     )
     sections = [Section("Accuracy by round", figures=[_chart(evaluated)])] if evaluated else []
     sections += [Section(table.title, tables=[table]) for table in tables if table.rows]
@@ -71,13 +70,15 @@ def write_report(evolution: Evolution, folder: Path) -> Written:
         words.count(evolution.test_problems, "held-out problem"),
         f"{evolution.seconds / 60:.1f} minutes ({evolution.cpu_seconds / 60:.1f} of CPU)",
     ]
-    finding, caveats = _finding(evolution, gains), list(_caveats(evolution, rounds))
+    finding, caveats = _finding(evolution, gains), list(_caveats(evolution))
     accuracy = _accuracy(evaluated) if evaluated else None
     document = Document(evolution.name, facts, finding, caveats, sections, table=accuracy)
-    summary = asdict(evolution) | {"rounds": list(map(asdict, rounds))}
+    summary = vars(evolution) | {
+        "rounds": [this.summary(evolution.train_problems) for this in rounds]
+    }
     for key, found in gains._asdict().items():
-        summary[key] = [{"arm": gain.method, **asdict(gain)} for gain in found]
-    return write_document(document, folder, summary)
+        summary[key] = [{"arm": gain.method, **vars(gain)} for gain in found]
+    return write_document(document, folder, to_jsonable_python(summary))
 
 
 def _finding(evolution: Evolution, found: Gains) -> Finding:
@@ -108,7 +109,8 @@ def _finding(evolution: Evolution, found: Gains) -> Finding:
 
 
 def _sentence(gain: Gain, this: Round, other: Round, which: str) -> str:
-    now, before = _percent_right(this, gain.method), _percent_right(other, gain.against)
+    now = words.percent(this.accuracy[gain.method].accuracy)
+    before = words.percent(other.accuracy[gain.against].accuracy)
     change = f"{words.points(gain.gain, signed=True)} points, {words.span(gain.interval)}"
     verdict = f"no clear change ({change})"
     if not gain.ci_low <= 0 <= gain.ci_high:
@@ -123,7 +125,7 @@ def _closing(losses: list[Gain], this: Round) -> str:
     """Every loss, and for the PPM's greatest, whether it lay in the search or in the choice."""
     sentence = f"Not worth its cost here: {'; '.join(map(_loss, losses))}"
     if worst := next((gain for gain in losses if gain.method == WITH_PPM), None):
-        lost = summarise(this, 1).lost_by_ppm[worst.against]
+        lost = this.lost_by_ppm[worst.against]
         if total := sum(map(len, lost.values())):
             sentence += (
                 f"; and of the {words.count(total, 'problem')} that {_NAMES[WITH_PPM]} lost to "
@@ -143,16 +145,11 @@ def _size(gain: Gain) -> str:
     return f"{words.points(abs(gain.gain))} points ({words.span(Interval(low, high))})"
 
 
-def _percent_right(this: Round, method: str) -> str:
-    verdicts = this.correct[method]
-    return words.percent(sum(verdicts.values()) / len(verdicts))
-
-
-def _accuracy(rounds: list[RoundSummary]) -> Table:
+def _accuracy(rounds: list[Round]) -> Table:
     rows: list[Cells] = [
         {
             "Method": method,
-            **{f"Round {this.round}": _share(this.accuracy.get(method)) for this in rounds},
+            **{f"Round {this.number}": _share(this.accuracy.get(method)) for this in rounds},
         }
         for method in METHODS
         if any(method in this.accuracy for this in rounds)
@@ -164,9 +161,9 @@ def _accuracy(rounds: list[RoundSummary]) -> Table:
     return table_of("Held-out accuracy", rows, note)
 
 
-def _chart(rounds: list[RoundSummary]) -> Figure:
+def _chart(rounds: list[Round]) -> Figure:
     rows = [
-        Estimate(f"{method}, round {this.round}", colour, share.accuracy, share.interval)
+        Estimate(f"{method}, round {this.number}", colour, share.accuracy, share.interval)
         for colour, method in enumerate(METHODS)
         for this in rounds
         if (share := this.accuracy.get(method))
@@ -190,13 +187,13 @@ def _gains(title: str, found: list[Gain], note: str) -> Table:
     return table_of(title, rows, note, wordy="Method|Against")
 
 
-def _costs(this: RoundSummary, cap: int | None) -> Table:
+def _costs(this: Round, cap: int | None) -> Table:
     rows: list[Cells] = [
         {
             "Method": method,
             "Tokens a problem": words.whole(this.mean_tokens.get(method)),
             "Right": words.whole(share.correct),
-            **{MISS_NAMES[why]: _some(count) for why, count in this.misses[method].items()},
+            **{MISS_NAMES[why]: _some(count) for why, count in this.miss_counts(method).items()},
         }
         for method, share in this.accuracy.items()
     ]
@@ -207,10 +204,10 @@ def _costs(this: RoundSummary, cap: int | None) -> Table:
         else "The methods spend different amounts. To make them equal, set evaluation.token_cap."
     )
     note = f"Tokens are those read and written, the PPM's included. {equal}"
-    return table_of(f"Cost and misses in round {this.round}", rows, note)
+    return table_of(f"Cost and misses in round {this.number}", rows, note)
 
 
-def _lost(this: RoundSummary) -> Table:
+def _lost(this: Round) -> Table:
     rows: list[Cells] = [
         {
             "Right by": method,
@@ -223,19 +220,19 @@ def _lost(this: RoundSummary) -> Table:
         "Where no right answer was reached, the policy or the steering failed. Where one was "
         "reached, the final choice did. summary.json lists the problems under lost_by_ppm."
     )
-    return table_of(f"Problems that search with the PPM lost in round {this.round}", rows, note)
+    return table_of(f"Problems that search with the PPM lost in round {this.number}", rows, note)
 
 
-def _pairs(rounds: list[RoundSummary]) -> Table:
+def _pairs(rounds: list[Round]) -> Table:
     rows: list[Cells] = [
         {
-            "Round": str(this.round),
-            "On round 0's steps": _share(this.pair_accuracy, "pair"),
-            "On this round's steps": _share(this.own_pair_accuracy, "pair"),
-            "Across branches and depths": _share(this.distant_pair_accuracy, "pair"),
+            "Round": str(this.number),
+            "On round 0's steps": _share(this.first_pairs, "pair"),
+            "On this round's steps": _share(this.own_pairs, "pair"),
+            "Across branches and depths": _share(this.distant_pairs, "pair"),
         }
         for this in rounds
-        if this.pair_accuracy or this.own_pair_accuracy
+        if this.first_pairs or this.own_pairs
     ]
     note = (
         "The share of sibling steps, from held-out problems, in which the better one scores "
@@ -246,11 +243,11 @@ def _pairs(rounds: list[RoundSummary]) -> Table:
     return table_of("Held-out pair accuracy of the PPM", rows, note)
 
 
-def _training(rounds: list[RoundSummary]) -> Table:
+def _training(rounds: list[Round], problems: int) -> Table:
     rows: list[Cells] = [
         {
-            "Round": str(this.round),
-            "Problems solved": words.percent(this.train_solved_share),
+            "Round": str(this.number),
+            "Problems solved": words.percent((this.solved or 0) / problems),
             "Trajectories": words.whole(this.data.trajectories),
             "Pairs": words.whole(this.data.pairs),
             "Policy loss": _losses(this.policy_loss),
@@ -282,19 +279,19 @@ def _losses(losses: Losses | None) -> str:
     return f"{losses.first:.3f} → {losses.last:.3f}" if losses else ""
 
 
-def _caveats(evolution: Evolution, rounds: list[RoundSummary]) -> Iterator[Caveat]:
+def _caveats(evolution: Evolution) -> Iterator[Caveat]:
     if not evolution.complete:
         planned = words.count(evolution.planned_rounds, "round")
         yield Caveat("Incomplete", f"The recipe has {planned}, and not every stage has run.")
-    for this in rounds:
+    for this in evolution.rounds:
         if this.no_pairs:
             kept = this.data and this.data.pairs
             effect = "Its PPM learns from earlier rounds' pairs." if kept else "It has no PPM."
-            yield Caveat(f"Round {this.round} found no pairs", f"{this.no_pairs} {effect}")
+            yield Caveat(f"Round {this.number} found no pairs", f"{this.no_pairs} {effect}")
         for what, losses in (("policy", this.policy_loss), ("PPM", this.ppm_loss)):
             if losses and losses.too_long:
                 left_out = words.count(losses.too_long, "example")
-                text = f"Round {this.round}'s {what} was trained without {left_out}."
+                text = f"Round {this.number}'s {what} was trained without {left_out}."
                 yield Caveat("Over max_length", text, serious=False)
     for note in evolution.notes:
         yield Caveat("Data", note, serious=False)

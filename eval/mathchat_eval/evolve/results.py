@@ -1,7 +1,7 @@
 """What an evolution measured on held-out problems, and its figures with their intervals."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -49,12 +49,45 @@ class DataSummary:
 
 
 @dataclass(frozen=True)
+class Losses:
+    """The mean loss over the first and the last fifth of a training's updates."""
+
+    first: float
+    last: float
+    updates: int
+    examples: int
+    too_long: int
+
+
+@dataclass(frozen=True)
 class Trained:
     """One training: the examples used, those left out for their length, and each update's loss."""
 
     examples: int
     too_long: int
     losses: tuple[float, ...]
+
+    def summary(self) -> Losses:
+        """What the report shows of it."""
+        end = max(1, len(self.losses) // _ENDS_OF_TRAINING)
+        first, last = fmean(self.losses[:end]), fmean(self.losses[-end:])
+        return Losses(first, last, len(self.losses), self.examples, self.too_long)
+
+
+@dataclass(frozen=True)
+class Share:
+    """So many of `n`, with a 95% interval."""
+
+    correct: int
+    n: int
+    accuracy: float
+    ci_low: float
+    ci_high: float
+
+    @property
+    def interval(self) -> Interval:
+        """Its two ends."""
+        return Interval(self.ci_low, self.ci_high)
 
 
 @dataclass(frozen=True)
@@ -63,6 +96,13 @@ class PairScores:
 
     right: tuple[int, ...]
     pairs: tuple[int, ...]
+
+    def share(self) -> Share | None:
+        """The pairs that were ranked rightly, if there were any pairs."""
+        right, n = sum(self.right), sum(self.pairs)
+        if not n:
+            return None
+        return Share(right, n, right / n, *clustered_interval(self.right, self.pairs))
 
 
 @dataclass
@@ -74,20 +114,85 @@ class Round:
     """The training problems for which some branch found the gold answer. Not an accuracy."""
     no_pairs: str | None = None
     data: DataSummary | None = None
-    policy: Trained | None = None
-    ppm: Trained | None = None
+    policy_loss: Losses | None = None
+    ppm_loss: Losses | None = None
     correct: dict[str, dict[str, bool]] = field(default_factory=dict)
     """The verdicts on held-out problems, by method and then by problem."""
-    first_pairs: PairScores | None = None
+    first_pairs: Share | None = None
     """On pairs from round 0's held-out trees, which are the same in every round."""
-    own_pairs: PairScores | None = None
+    own_pairs: Share | None = None
     """On pairs from the held-out trees of this round's policy."""
-    distant_pairs: PairScores | None = None
+    distant_pairs: Share | None = None
     """On steps of those trees that are not siblings, at any depths."""
     misses: dict[str, dict[str, Miss]] = field(default_factory=dict)
     """Why an answer was not right, laid out as `correct` is."""
     tokens: dict[str, list[int]] = field(default_factory=dict)
     """What each method spent on each problem, the PPM's tokens included."""
+
+    def read_evaluation(self, folder: Path) -> None:
+        """Take in an evaluation's verdicts, misses and tokens."""
+        run = open_run(folder)
+        problems = {problem.id: problem for problem in run.problems}
+        for record in run.records():
+            method, problem = record.key.method, problems[record.key.problem_id]
+            if record.grade:
+                self.correct.setdefault(method, {})[problem.id] = record.grade.correct
+                self.tokens.setdefault(method, []).append(record.attempt.usage.tokens)
+            if miss := miss_of(record, problem):
+                self.misses.setdefault(method, {})[problem.id] = miss
+
+    @property
+    def accuracy(self) -> dict[str, Share]:
+        """By method."""
+        return {name: _share(self.correct[name]) for name in METHODS if name in self.correct}
+
+    @property
+    def mean_tokens(self) -> dict[str, float]:
+        """By method."""
+        return {method: fmean(tokens) for method, tokens in self.tokens.items()}
+
+    @property
+    def lost_by_ppm(self) -> dict[str, dict[Miss, list[str]]]:
+        """For each other method, the problems that it got right and search with the PPM didn't."""
+        return {
+            method: self._lost_to(method)
+            for method in METHODS
+            if method != WITH_PPM and {method, WITH_PPM} <= self.correct.keys()
+        }
+
+    def miss_counts(self, method: str) -> dict[Miss, int]:
+        """How many of a method's answers were not right, for each reason."""
+        reasons = list(self.misses.get(method, {}).values())
+        return {why: reasons.count(why) for why in get_args(Miss)}
+
+    def summary(self, train_problems: int) -> dict[str, object]:
+        """Its part of `summary.json`."""
+        return {
+            "round": self.number,
+            "train_solved": self.solved,
+            "train_solved_share": None if self.solved is None else self.solved / train_problems,
+            "data": self.data,
+            "no_pairs": self.no_pairs,
+            "policy_loss": self.policy_loss,
+            "ppm_loss": self.ppm_loss,
+            "pair_accuracy": self.first_pairs,
+            "own_pair_accuracy": self.own_pairs,
+            "accuracy": self.accuracy,
+            "distant_pair_accuracy": self.distant_pairs,
+            "mean_tokens": self.mean_tokens,
+            "misses": {method: self.miss_counts(method) for method in self.correct},
+            "lost_by_ppm": self.lost_by_ppm,
+        }
+
+    def _lost_to(self, method: str) -> dict[Miss, list[str]]:
+        solved = [problem for problem, right in self.correct[method].items() if right]
+        missed = self.misses.get(WITH_PPM, {})
+        return {why: [p for p in solved if missed.get(p) == why] for why in get_args(Miss)}
+
+
+def _share(verdicts: dict[str, bool]) -> Share:
+    correct, n = sum(verdicts.values()), len(verdicts)
+    return Share(correct, n, correct / n, *wilson(correct, n))
 
 
 @dataclass
@@ -109,19 +214,6 @@ class Evolution:
     token_cap: int | None = None
 
 
-def read_evaluation(evaluation: Path, this: Round) -> None:
-    """Put an evaluation's verdicts, misses and tokens in its round."""
-    run = open_run(evaluation)
-    problems = {problem.id: problem for problem in run.problems}
-    for record in run.records():
-        method, problem = record.key.method, problems[record.key.problem_id]
-        if record.grade:
-            this.correct.setdefault(method, {})[problem.id] = record.grade.correct
-            this.tokens.setdefault(method, []).append(record.attempt.usage.tokens)
-        if miss := miss_of(record, problem):
-            this.misses.setdefault(method, {})[problem.id] = miss
-
-
 def score_pairs(
     ppm: PpmReward, evaluations: Sequence[Path], selection: Selection
 ) -> list[PairScores]:
@@ -132,7 +224,9 @@ def score_pairs(
     """
     siblings = selection.model_copy(update={"whole_solutions": False})
     sets = [select_lessons([open_run(folder)], siblings, SEARCH).lessons for folder in evaluations]
-    sets.append([replace(x, pairs=select_distant_pairs(x.trees, _DISTANT_PAIRS)) for x in sets[-1]])
+    sets.append(
+        [replace(last, pairs=select_distant_pairs(last.trees, _DISTANT_PAIRS)) for last in sets[-1]]
+    )
 
     async def score_all() -> list[PairScores]:
         async with Runtime() as runtime:
@@ -157,22 +251,6 @@ async def _ranked_rightly(ppm: PpmReward, lesson: Lesson, runtime: Runtime) -> i
 
 
 @dataclass(frozen=True)
-class Share:
-    """So many of `n`, with a 95% interval."""
-
-    correct: int
-    n: int
-    accuracy: float
-    ci_low: float
-    ci_high: float
-
-    @property
-    def interval(self) -> Interval:
-        """Its two ends."""
-        return Interval(self.ci_low, self.ci_high)
-
-
-@dataclass(frozen=True)
 class Gain:
     """A method's accuracy less that of the method `against`, on the same problems."""
 
@@ -189,72 +267,6 @@ class Gain:
     def interval(self) -> Interval:
         """Its two ends."""
         return Interval(self.ci_low, self.ci_high)
-
-
-@dataclass(frozen=True)
-class Losses:
-    """The mean loss over the first and the last fifth of a training's updates."""
-
-    first: float
-    last: float
-    updates: int
-    examples: int
-    too_long: int
-
-
-@dataclass(frozen=True)
-class RoundSummary:
-    """One round's figures."""
-
-    round: int
-    train_solved: int | None
-    train_solved_share: float | None
-    data: DataSummary | None
-    no_pairs: str | None
-    policy_loss: Losses | None
-    ppm_loss: Losses | None
-    pair_accuracy: Share | None
-    own_pair_accuracy: Share | None
-    accuracy: dict[str, Share]
-    distant_pair_accuracy: Share | None
-    mean_tokens: dict[str, float]
-    misses: dict[str, dict[Miss, int]]
-    lost_by_ppm: dict[str, dict[Miss, list[str]]]
-    """For each other method, the problems that it got right and search with the PPM didn't."""
-
-
-def summarise(this: Round, train_problems: int) -> RoundSummary:
-    """A round's shares, intervals and losses."""
-    return RoundSummary(
-        this.number,
-        this.solved,
-        None if this.solved is None else this.solved / train_problems,
-        this.data,
-        this.no_pairs,
-        _losses(this.policy),
-        _losses(this.ppm),
-        _pair_share(this.first_pairs),
-        _pair_share(this.own_pairs),
-        {method: _share(this.correct[method]) for method in METHODS if method in this.correct},
-        _pair_share(this.distant_pairs),
-        {method: fmean(tokens) for method, tokens in this.tokens.items()},
-        {
-            method: {why: len(ids) for why, ids in _by_miss(this, method, verdicts).items()}
-            for method, verdicts in this.correct.items()
-        },
-        {
-            method: _by_miss(
-                this, WITH_PPM, [p for p, right in this.correct[method].items() if right]
-            )
-            for method in METHODS
-            if method != WITH_PPM and {method, WITH_PPM} <= this.correct.keys()
-        },
-    )
-
-
-def _by_miss(this: Round, method: str, problems: Collection[str]) -> dict[Miss, list[str]]:
-    missed = this.misses.get(method, {})
-    return {why: [p for p in problems if missed.get(p) == why] for why in get_args(Miss)}
 
 
 class Gains(NamedTuple):
@@ -297,24 +309,3 @@ def _compared(contests: Iterable[tuple[Round, str, Round, str]]) -> list[Gain]:
         for (this, own, _, rival), gap in zip(listed, gaps, strict=True)
         if gap
     ]
-
-
-def _share(verdicts: dict[str, bool]) -> Share:
-    correct, n = sum(verdicts.values()), len(verdicts)
-    return Share(correct, n, correct / n, *wilson(correct, n))
-
-
-def _pair_share(scores: PairScores | None) -> Share | None:
-    if scores is None or not scores.pairs:
-        return None
-    right, n = sum(scores.right), sum(scores.pairs)
-    return Share(right, n, right / n, *clustered_interval(scores.right, scores.pairs))
-
-
-def _losses(trained: Trained | None) -> Losses | None:
-    if trained is None:
-        return None
-    losses = trained.losses
-    end = max(1, len(losses) // _ENDS_OF_TRAINING)
-    first, last = fmean(losses[:end]), fmean(losses[-end:])
-    return Losses(first, last, len(losses), trained.examples, trained.too_long)

@@ -120,7 +120,7 @@ class GradedTree:
     def solutions(self) -> list[Branch]:
         """The paths that end in an answer, each with the mean Q of its steps."""
         return [
-            self._option(end, fmean(self._q(index) for index in list(self._lineage(end))[:-1]))
+            self._branch(end, fmean(self._q(index) for index in list(self._lineage(end))[:-1]))
             for end in self._ends
         ]
 
@@ -130,14 +130,14 @@ class GradedTree:
         for index, node in enumerate(self._tree.nodes):
             stuck = dead_ends and node.visits - self._unsure[index] > self._hits[index]
             if node.parent is not None and (self._hits[index] + self._misses[index] or stuck):
-                families[node.parent].append(self._option(index, self._q(index), stuck=stuck))
+                families[node.parent].append(self._branch(index, self._q(index), stuck=stuck))
         return list(families.values())
 
     def steps(self) -> list[Branch]:
         """Every step that has a Q."""
         return [step for family in self.families(dead_ends=True) for step in family]
 
-    def _option(self, index: int, q: float, *, stuck: bool = False) -> Branch:
+    def _branch(self, index: int, q: float, *, stuck: bool = False) -> Branch:
         path = steps_to(self._tree, index)
         return Branch(path, q, self._hits[index] > 0, self._misses[index] > 0 or stuck)
 
@@ -156,7 +156,7 @@ class GradedTree:
 def select_trajectories(trees: Sequence[GradedTree], selection: Selection) -> list[Steps]:
     """One problem's best correct solutions. Of equals, the shorter comes first."""
     solutions = [solution for tree in trees for solution in tree.solutions()]
-    return [option.path for option in _best(solutions, selection.trajectories)]
+    return [branch.path for branch in _best(solutions, selection.trajectories)]
 
 
 def select_pairs(trees: Sequence[GradedTree], selection: Selection) -> list[Pair]:
@@ -197,24 +197,24 @@ def _spread(items: list[_T], most: int) -> list[_T]:
 
 
 def _pairs_in(group: Sequence[Branch], selection: Selection) -> Iterator[Pair]:
-    wrong = sorted((option for option in group if option.wrong), key=lambda option: option.q)
+    wrong = sorted((branch for branch in group if branch.wrong), key=lambda branch: branch.q)
     best, worst = _best(group, selection.siblings), _distinct(wrong)[: selection.siblings]
     for good, bad in product(best, worst):
         if good.q - bad.q > selection.margin + _NOISE and good.path != bad.path:
             yield Pair(good.path, bad.path, good.q - bad.q)
 
 
-def _best(options: Sequence[Branch], count: int) -> list[Branch]:
-    def rank(option: Branch) -> tuple[int, int]:
-        return -round(option.q / _NOISE), sum(len(step.text) for step in option.path)
+def _best(branches: Sequence[Branch], count: int) -> list[Branch]:
+    def rank(branch: Branch) -> tuple[int, int]:
+        return -round(branch.q / _NOISE), sum(len(step.text) for step in branch.path)
 
-    return _distinct(sorted((option for option in options if option.right), key=rank))[:count]
+    return _distinct(sorted((branch for branch in branches if branch.right), key=rank))[:count]
 
 
-def _distinct(options: Sequence[Branch]) -> list[Branch]:
+def _distinct(branches: Sequence[Branch]) -> list[Branch]:
     first: dict[Steps, Branch] = {}
-    for option in options:
-        first.setdefault(option.path, option)
+    for branch in branches:
+        first.setdefault(branch.path, branch)
     return list(first.values())
 
 

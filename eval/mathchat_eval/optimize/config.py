@@ -10,9 +10,17 @@ from mathchat.errors import InputError, suggest
 from mathchat.methods import Method
 from mathchat.models import AnyModel, ModelSpec
 from mathchat_eval.datasets import DatasetSpec
-from mathchat_eval.optimize.reflector import ReflectorPrompt
+from mathchat_eval.scoring.judge import ReviewPrompt
 from mathchat_eval.sweep import Flags, Sweep
 from mathchat_eval.sweep.loading import read_config
+
+
+class ReflectorPrompt(ReviewPrompt):
+    """The request for a better text."""
+
+    default = "reflector"
+    variables = frozenset({"name", "text", "slots", "tried", "failures"})
+    must_show = {"request": "failures"}
 
 
 class SearchOptions(Options):
@@ -101,6 +109,12 @@ class Optimization(Sweep):
         """The method with `prompt` in place of its old one."""
         changed: Method = _swapped(self.method, self.find_prompt()[1], prompt)
         return changed.model_copy(update={"label": label})
+
+    def sweep_of(self, *methods: Method) -> Sweep:
+        """The ordinary sweep of `methods` on the test set."""
+        settings = {key: getattr(self, key) for key in Sweep.model_fields}
+        settings["methods"] = methods
+        return Sweep.model_construct(**settings)
 
     def _missing_from(self, prompt: Prompt) -> list[str]:
         return [text for text in self.texts_of(prompt) if text not in type(prompt).model_fields]

@@ -1,7 +1,8 @@
 """Loading the training and test sets, and refusing what would spoil the test."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,16 +10,15 @@ from mathchat import extras
 from mathchat.errors import InputError
 from mathchat.methods import Method
 from mathchat_eval.datasets import essence, overlap
-from mathchat_eval.optimize.config import Optimization
-from mathchat_eval.optimize.reflector import ReflectorPrompt
+from mathchat_eval.optimize.config import Optimization, ReflectorPrompt
 from mathchat_eval.optimize.wording import PROMPT_FILE, SIGNATURE
 from mathchat_eval.records import Problem
 from mathchat_eval.report import words
 from mathchat_eval.report.sections.prompt_search import OLD, SEARCH_FOLDER
 from mathchat_eval.store import is_run
-from mathchat_eval.store.budget import Budget
+from mathchat_eval.store.database import NotStartedError
 from mathchat_eval.store.reader import reading
-from mathchat_eval.sweep import Sweep
+from mathchat_eval.store.tables import Tables
 from mathchat_eval.sweep.manifest import refuse_changes
 from mathchat_eval.sweep.plan import Plan, make_plan
 from mathchat_eval.sweep.settings import Kept, compare_settings
@@ -58,29 +58,29 @@ def prepare(config: Optimization, folder: Path) -> Prepared:
     """Load both sets, and refuse anything that would spoil the test. No model is called."""
     extras.require("optimize", "'mathchat optimize'")
     _refuse_anothers(folder)
-    config, kept = _as_begun(config, folder / SEARCH_FOLDER)
+    search = folder / SEARCH_FOLDER
+    kept: Kept = {}
+    earlier_size = 0
+    if is_run(search):
+        with suppress(NotStartedError), reading(search) as tables:
+            config, kept = _resumed(config, tables)
+            earlier_size = int(tables.meta(VALIDATION_SIZE) or 0)
     old = config.method_with(config.find_prompt()[1], OLD)
-    test = make_plan(sweep_of(config, config.budget, old), folder=folder)
-    train = replace(_training_plan(config, old, test, folder / SEARCH_FOLDER), kept=kept)
+    test = make_plan(config.sweep_of(old), folder=folder)
+    train = replace(_training_plan(config, old, test, search), kept=kept)
     _refuse_overlap(train.problems, test.problems)
-    shown = (train.examples(old, problem).values() for problem in train.problems)
-    _refuse_examples(
-        (one.problem for sets in shown for some in sets for one in some), test.problems
-    )
-    if is_run(folder):
+    _refuse_examples(train, test.problems)
+    if test.stored:
         with reading(folder) as tables:
             refuse_changes(tables, test, folder)
-    return Prepared(config, folder, train, test, _split(config, train.problems, folder))
+    return Prepared(config, folder, train, test, _split(config, train.problems, earlier_size))
 
 
-def _as_begun(config: Optimization, search: Path) -> tuple[Optimization, Kept]:
-    """The config with the defaults that its search began with, which finds the stored calls."""
-    if not is_run(search):
-        return config, {}
+def _resumed(config: Optimization, search: Tables) -> tuple[Optimization, Kept]:
+    """As in any run, what the config doesn't state is as stored, which finds the stored calls."""
     old = config.method.model_copy(update={"label": OLD})
-    with reading(search) as tables:
-        sweep, kept, _ = compare_settings(sweep_of(config, config.budget, old), tables)
-        manifest, options = tables.manifest(), config.optimize
+    sweep, kept, _ = compare_settings(config.sweep_of(old), search)
+    manifest, options = search.manifest(), config.optimize
     if manifest and not options.is_stated("reflector_prompt"):
         stored = ReflectorPrompt.model_validate(manifest.config["optimize"]["reflector_prompt"])
         options = options.model_copy(update={"reflector_prompt": stored})
@@ -105,14 +105,6 @@ def _refuse_anothers(folder: Path) -> None:
             )
 
 
-def sweep_of(config: Optimization, budget: Budget, *methods: Method) -> Sweep:
-    """The ordinary sweep of `methods` on the test set."""
-    settings = {key: getattr(config, key) for key in Sweep.model_fields}
-    return Sweep.model_construct(**settings).model_copy(
-        update={"methods": methods, "budget": budget}
-    )
-
-
 def _training_plan(config: Optimization, old: Method, test: Plan, folder: Path) -> Plan:
     data = {"dataset": config.optimize.train, "datasets": (), "samples": 1}
     # Loaded with no method, as the worked examples must be those that the test will show.
@@ -126,7 +118,7 @@ def _training_plan(config: Optimization, old: Method, test: Plan, folder: Path) 
     )
 
 
-def _split(config: Optimization, problems: list[Problem], folder: Path) -> Split:
+def _split(config: Optimization, problems: list[Problem], earlier_size: int) -> Split:
     options = config.optimize
     mixed = random.Random(config.seed).sample(problems, len(problems))
     if options.validation and options.validation >= len(mixed):
@@ -137,7 +129,7 @@ def _split(config: Optimization, problems: list[Problem], folder: Path) -> Split
     shared = len(mixed) < _FEWEST_TO_SPLIT and not options.validation
     affordable = max(options.max_attempts // 10, min(_FEWEST_TO_SPLIT, options.max_attempts // 4))
     most = len(mixed) if shared else len(mixed) // 2
-    size = options.validation or min(_earlier_size(folder / SEARCH_FOLDER) or affordable, most)
+    size = options.validation or min(earlier_size or affordable, most)
     lessons = mixed if shared else mixed[size:]
     split = Split(lessons, mixed[:size], min(options.batch, len(lessons)))
     if (needed := size + split.step) > options.max_attempts:
@@ -146,13 +138,6 @@ def _split(config: Optimization, problems: list[Problem], folder: Path) -> Split
             f"{needed}. Raise it, or lower optimize.validation or optimize.batch."
         )
     return split
-
-
-def _earlier_size(folder: Path) -> int:
-    if not is_run(folder):
-        return 0
-    with reading(folder) as tables:
-        return int(tables.meta(VALIDATION_SIZE) or 0)
 
 
 def _refuse_overlap(train: Sequence[Problem], test: Sequence[Problem]) -> None:
@@ -170,9 +155,11 @@ def _refuse_overlap(train: Sequence[Problem], test: Sequence[Problem]) -> None:
     )
 
 
-def _refuse_examples(shown: Iterable[str], test: Sequence[Problem]) -> None:
+def _refuse_examples(train: Plan, test: Sequence[Problem]) -> None:
     """Raise `InputError` if a worked example that the search would show is a test problem."""
-    seen = set(map(essence, set(shown)))
+    (method,) = train.sweep.methods
+    sets = (some for problem in train.problems for some in train.examples(method, problem).values())
+    seen = set(map(essence, {example.problem for some in sets for example in some}))
     if leaked := next((problem for problem in test if essence(problem.text) in seen), None):
         raise InputError(
             f"The method's worked examples overlap with the test set, in problem '{leaked.id}'. "

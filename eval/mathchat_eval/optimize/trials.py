@@ -6,7 +6,7 @@ so it keeps one engine. All results are stored, and a resumed search finds them 
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator, Sequence
-from contextlib import AsyncExitStack, ExitStack, closing, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,11 +19,11 @@ from mathchat.serial import derive_seed
 from mathchat_eval.records import Key, Problem, Record
 from mathchat_eval.store import Store
 from mathchat_eval.store.budget import Budget
-from mathchat_eval.store.cache import ReplyCache
+from mathchat_eval.store.pool import open_cache
 from mathchat_eval.sweep.engines.local import LocalEngine, start_here
 from mathchat_eval.sweep.jobs import Job
 from mathchat_eval.sweep.ledger import Ledger, Stop, Tally
-from mathchat_eval.sweep.manifest import follow_labels, refuse_changes, store_plan
+from mathchat_eval.sweep.manifest import refuse_changes, store_plan
 from mathchat_eval.sweep.plan import Plan
 from mathchat_eval.sweep.runner import supervise
 
@@ -50,8 +50,6 @@ class Trials:
         self.attempted: dict[Key, Usage] = {}
         """The attempts that this search has used, with their cost."""
         self.reflections = Usage()
-        self.before_paying: Callable[[int], None] = lambda _: None
-        """Is told how many attempts are about to be made, and may raise `Stopped`."""
         self._plan = plan
         self._runner = runner
         self._engine = engine
@@ -69,13 +67,19 @@ class Trials:
         if record.grade:
             self._records[record.key] = record
 
-    def attempt(self, method: Method, problems: Sequence[Problem]) -> list[Record]:
-        """A scored attempt at each problem. A server's failure is never taken for a low score."""
+    def attempt(
+        self, method: Method, problems: Sequence[Problem], before_paying: Callable[[int], None]
+    ) -> list[Record]:
+        """A scored attempt at each problem. A server's failure is never taken for a low score.
+
+        `before_paying` is told how many attempts are about to be made, and may raise `Stopped`.
+        """
         jobs = [self._job(method, problem) for problem in problems]
         for _ in range(_TRIES):
-            self._waiting = list({j.key: j for j in jobs if j.key not in self._records}.values())
+            lacking = {job.key: job for job in jobs if job.key not in self._records}
+            self._waiting = list(lacking.values())
             if self._waiting:
-                self.before_paying(len(self._waiting))
+                before_paying(len(self._waiting))
                 self._supervised(self._engine.work(self, self.ledger))
         if any(job.key not in self._records for job in jobs):
             raise Stopped(Stop("failure", self.ledger.tally.last_error))
@@ -123,8 +127,6 @@ def open_trials(plan: Plan, folder: Path, budget: Budget, reflector: ModelSpec) 
         runner.run(engine.runtime.check(reflector))
         store = stack.enter_context(Store(folder))
         refuse_changes(store, plan, folder)
-        plan = follow_labels(store, plan)
-        store_plan(store, plan, engine.confinement.level)
-        path = plan.sweep.cache_path
-        cache = stack.enter_context(closing(ReplyCache(path))) if path else None
+        plan = store_plan(store, plan, engine.confinement.level)
+        cache = stack.enter_context(open_cache(plan.sweep.cache_path))
         yield Trials(plan, runner, engine, Ledger(store, Tally(0, store.spent()), budget, cache))

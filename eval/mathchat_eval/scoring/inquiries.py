@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import cast
 
 from mathchat.answers import Verdict, needs_second_opinion
-from mathchat.config import Prompt
 from mathchat.models import Message
 from mathchat.serial import digest
 from mathchat_eval.records import Override, Problem, Record
-from mathchat_eval.scoring.judge import Case, Inquiry, Opinion
+from mathchat_eval.scoring.judge import Case, Inquiry, Opinion, ReviewPrompt
 
 LABEL_NAMES = {
     "bad_plan": "Bad plan",
@@ -21,15 +20,12 @@ LABEL_NAMES = {
 _LONGEST_TRANSCRIPT = 12_000
 
 
-class SecondOpinionPrompt(Prompt):
+class SecondOpinionPrompt(ReviewPrompt):
     """Asks whether an answer says what the gold says."""
 
     default = "second_opinion"
     variables = frozenset({"problem", "gold", "answer"})
     must_show = {"request": "answer"}
-
-    system: str
-    request: str
 
 
 def _open_answer(problem: Problem, record: Record) -> Case | None:
@@ -68,15 +64,12 @@ def with_opinion(record: Record, opinion: Opinion | None) -> Record:
     return replace(record, grade=grade, override=override)
 
 
-class FailureTypesPrompt(Prompt):
+class FailureTypesPrompt(ReviewPrompt):
     """Asks which of the paper's three types a failure is."""
 
     default = "failure_types"
     variables = frozenset({"problem", "gold", "solution", "transcript", "answer"})
     must_show = {"request": "transcript"}
-
-    system: str
-    request: str
 
 
 def _wrong_attempt(problem: Problem, record: Record) -> Case | None:

@@ -5,24 +5,44 @@ Its opinions are kept in the run's store and charged to the run's budget, and no
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathchat.config import Prompt
-from mathchat.errors import ContextLimitError, FatalError, InfrastructureError, RefusedError
+from mathchat.errors import (
+    ContextLimitError,
+    FatalError,
+    InfrastructureError,
+    InputError,
+    RefusedError,
+)
 from mathchat.models import Message, ModelSpec, Usage
+from mathchat.models.spec import build_model
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime, together
 from mathchat.serial import decode, derive_seed, digest, encode
 from mathchat_eval.records import Problem, Record
-from mathchat_eval.store import Run, Store
+from mathchat_eval.store import Run, Store, open_run
 from mathchat_eval.store.budget import BudgetSpent, Meter, MeteredJournal
 from mathchat_eval.store.reader import run_in
 
 _AT_ONCE = 16
 _LONGEST_REASON = 600
+
+
+class ReviewPrompt(Prompt):
+    """One request to a model that reads attempts, as a judge or a reflector does."""
+
+    system: str
+    request: str
+
+    def messages(self, **values: object) -> list[Message]:
+        """Both texts filled in, less an empty one."""
+        system, request = self.render("system", **values), self.render("request", **values)
+        turns = Message("system", system), Message("user", request)
+        return [turn for turn in turns if turn.content]
 
 
 class Case(NamedTuple):
@@ -39,7 +59,7 @@ class Inquiry:
     name: str
     in_use: str
     """The store's note of whose opinions count."""
-    prompt: type[Prompt]
+    prompt: type[ReviewPrompt]
     case_of: Callable[[Problem, Record], Case | None]
     """None for an attempt that is not put to a judge."""
     pattern: re.Pattern[str]
@@ -104,10 +124,28 @@ class Consulted:
     """Why some were not judged, if so."""
 
 
+def judging_model(name: str, settings: dict[str, Any], folders: Sequence[Path]) -> ModelSpec:
+    """The runs' own model of that name, or else any other, with `settings` applied."""
+    manifests = [open_run(folder).manifest for folder in folders]
+    own = [run.models[name] for run in manifests if name in run.models]
+    # A run's key is for its own server, so nothing is inherited where another server is named.
+    inherited = own[0] if own and "base_url" not in settings else {"name": name}
+    model = build_model(inherited | settings)
+    in_dollars = any((run.config.get("budget") or {}).get("usd") for run in manifests)
+    if in_dollars and model.price is None and model.provider != "local":
+        raise InputError(
+            "The run's budget is in dollars, but the judge has no price, so it could not be "
+            "held. Give one with --judge-price IN OUT, which may be 0 0."
+        )
+    return model
+
+
 class Judge:
     """A model with the prompt of an inquiry."""
 
-    def __init__(self, model: ModelSpec, inquiry: Inquiry, prompt: Prompt | None = None) -> None:
+    def __init__(
+        self, model: ModelSpec, inquiry: Inquiry, prompt: ReviewPrompt | None = None
+    ) -> None:
         self.model, self.inquiry = model, inquiry
         self._own_prompt = prompt
         self._prompt = prompt or inquiry.prompt.standard()
@@ -176,13 +214,9 @@ class Judge:
 
     async def _ask(self, context: Context, case: Case) -> Opinion:
         inquiry = self.inquiry
-        messages = [
-            Message("system", self._prompt.render("system", **case.values)),
-            Message("user", self._prompt.render("request", **case.values)),
-        ]
         verdict, reason = inquiry.unclear, "The judge could not take this attempt."
         try:
-            (reply,) = await context.ask([message for message in messages if message.content])
+            (reply,) = await context.ask(self._prompt.messages(**case.values))
         except (ContextLimitError, RefusedError):
             return Opinion(self.model.title, verdict, reason, context.usage, self._setup)
         named = inquiry.pattern.findall(reply.text) or [re.sub(r"^\W+|\W+$", "", reply.text[:99])]

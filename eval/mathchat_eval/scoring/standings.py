@@ -70,11 +70,6 @@ class Standings:
             if step == self.race.problems:
                 self._advance()
 
-    def replay(self, store: Store) -> None:
-        """Take all the scored attempts that a store has."""
-        for key, correct in store.verdicts():
-            self.add(key, correct)
-
     def _advance(self) -> None:
         race = self.race
         while not race.ending:
@@ -143,6 +138,7 @@ def replay_race(store: Store) -> Standings | None:
         manifest.seed,
         RaceOptions.model_validate(manifest.config["race"]),
     )
-    standings.replay(store)
+    for key, correct in store.verdicts():
+        standings.add(key, correct)
     standings.save(store)
     return standings

@@ -1,13 +1,11 @@
 """From an attempt to its record: the first time, and again with no model calls."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from mathchat.answers import GRADER_VERSION, OPENING, grade, grade_answer, has_box, marks_thinking
-from mathchat.models.thinking import is_thinking_off
 from mathchat.runtime.attempt import Attempt
 from mathchat.serial import encode
 from mathchat_eval.records import Key, Problem, Record
@@ -22,9 +20,7 @@ from mathchat_eval.scoring.overrides import (
 )
 from mathchat_eval.scoring.standings import replay_race
 from mathchat_eval.store import Store, open_run
-
-_FIRST_STRICT_GRADER = 3
-"""Those before it took an answer from a cut reply, which may have been a thought."""
+from mathchat_eval.store.migrate import may_count_cut_thoughts, may_rest_on_a_thought
 
 
 def score(key: Key, attempt: Attempt, problem: Problem) -> Record:
@@ -61,16 +57,6 @@ def without_cut_thought(attempt: Attempt) -> Attempt:
     if any(reply.reasoning or reply.opaque for reply in replies) or any(map(marks_thinking, texts)):
         return attempt
     return replace(attempt, answer=None, response=attempt.response and OPENING + attempt.response)
-
-
-def may_count_cut_thoughts(attempt: Attempt, settings: Mapping[str, Any]) -> bool:
-    """Whether it chose among samples, some of them cut, and doesn't say which those were.
-
-    Only making it again from its stored calls can take their answers out of the choice.
-    """
-    samples = [one for one in attempt.candidates if one.completion_tokens is not None]
-    is_unsure = attempt.usage.cut_replies and samples and samples[0].status is None
-    return bool(is_unsure) and not is_thinking_off(settings, attempt.messages)
 
 
 @dataclass
@@ -112,10 +98,7 @@ def regrade_store(store: Store) -> Regraded:
         attempt, settings = old.attempt, models.get(old.key.model, {})
         if old.grade is None:
             continue
-        # A later verdict already follows the rule, and knew more of the reply than is stored.
-        version = old.grade.grader_version
-        is_strict = version.isdecimal() and int(version) >= _FIRST_STRICT_GRADER
-        if not is_strict and not is_thinking_off(settings, attempt.messages):
+        if may_rest_on_a_thought(attempt, old.grade, settings):
             attempt = without_cut_thought(attempt)
         result.unsure_votes += may_count_cut_thoughts(attempt, settings)
         problem = problems[old.key.problem]

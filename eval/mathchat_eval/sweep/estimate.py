@@ -7,9 +7,8 @@ those of other entries of its model, or else are assumed. A draw that entries sh
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -21,7 +20,7 @@ from mathchat.models.tokens import BYTES_PER_TOKEN
 from mathchat.serial import digest
 from mathchat_eval.records import Key, Record
 from mathchat_eval.store.prices import model_in
-from mathchat_eval.store.reader import RoleUsage, reading, started_run
+from mathchat_eval.store.reader import RoleUsage, reading
 from mathchat_eval.sweep.manifest import refuse_changes
 from mathchat_eval.sweep.plan import Plan
 from mathchat_eval.sweep.suite import Benchmark
@@ -71,22 +70,12 @@ class Estimate:
     most: Cost
     """With every reply at `max_tokens` and every turn used."""
 
-    @property
-    def tokens(self) -> float:
-        """The tokens that are left to pay for."""
-        return self.paid.tokens
 
-    @property
-    def usd(self) -> float | None:
-        """Their dollars."""
-        return self.paid.usd
-
-
-def estimate(plan: Plan, folder: Path | None = None) -> list[Estimate]:
-    """An estimate for each entry, less what `folder` holds. Refuses what a run there would."""
+def estimate(plan: Plan) -> list[Estimate]:
+    """An estimate for each entry, less what is stored. Refuses what a run would."""
     stored: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     roles: dict[Key, list[RoleUsage]] = defaultdict(list)
-    if run := plan.stored or (folder and started_run(folder)):
+    if run := plan.stored:
         with reading(run.folder) as tables:
             refuse_changes(tables, plan, run.folder)
             for record in tables.records(texts=False):
@@ -156,28 +145,6 @@ class _Draws:
     budget: float = math.inf
     going_on: Callable[[float | None], Cost] | None = None
     """For a lone call, whose thought all budgets share: its cost, given the longest one held."""
-
-
-@dataclass
-class _Pool:
-    """The draws that one problem's sample has been given so far."""
-
-    held: dict[str, dict[float, float]] = field(default_factory=lambda: defaultdict(dict))
-    """How many there are, by key and budget."""
-
-    def add(self, wanted: Iterable[_Draws]) -> Cost:
-        """Make those that are lacking, and return their cost."""
-        cost = Cost()
-        for draws in wanted:
-            held = self.held[draws.key]
-            first = held.get(draws.budget, 0)
-            for last in sorted({n for n in (*held.values(), draws.count) if n <= draws.count}):
-                if last > first:
-                    longest = max((size for size, n in held.items() if n >= last), default=None)
-                    each = draws.going_on(longest) if draws.going_on else draws.each
-                    cost, first = cost + each * (last - first), last
-            held[draws.budget] = first
-        return cost
 
 
 class _Estimator:
@@ -348,16 +315,34 @@ def _replies_in(records: list[Record]) -> list[_Reply]:
     return replies
 
 
+_Pool = dict[str, dict[float, float]]
+"""How many draws one problem's sample has been given so far, by key and budget."""
+
+
 def _left_to_pay(
     entries: dict[str, list[_Draws]], starts: Counter[frozenset[str]]
 ) -> dict[str, Cost]:
     """What each entry adds. `starts` counts the samples by the entries that have scored them."""
     costs = dict.fromkeys(entries, Cost())
     for scored, count in starts.items():
-        pool = _Pool()
+        pool: _Pool = defaultdict(dict)
         for title in sorted(entries, key=lambda title: title not in scored):
-            costs[title] += pool.add(entries[title]) * (count * (title not in scored))
+            costs[title] += _draw(entries[title], pool) * (count * (title not in scored))
     return costs
+
+
+def _draw(wanted: Iterable[_Draws], pool: _Pool) -> Cost:
+    """Add the draws that the pool lacks, and return their cost."""
+    cost = Cost()
+    for draws in wanted:
+        held = pool[draws.key]
+        first = held.get(draws.budget, 0)
+        for last in sorted({n for n in (*held.values(), draws.count) if first < n <= draws.count}):
+            longest = max((size for size, n in held.items() if n >= last), default=None)
+            each = draws.going_on(longest) if draws.going_on else draws.each
+            cost, first = cost + each * (last - first), last
+        held[draws.budget] = first
+    return cost
 
 
 def _total(draws: Iterable[_Draws]) -> Cost:

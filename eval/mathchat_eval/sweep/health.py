@@ -2,7 +2,7 @@
 
 import asyncio
 import platform
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,34 +30,28 @@ class Check:
     detail: str
 
 
-def check_machine() -> list[Check]:
+def check_machine() -> Iterator[Check]:
     """The version, the sandbox and the extras."""
-    checks = [
-        Check("ok", "mathchat", f"{__version__} on Python {platform.python_version()}"),
-        asyncio.run(_tried("sandbox", _sandbox())),
-    ]
+    yield Check("ok", "mathchat", f"{__version__} on Python {platform.python_version()}")
+    yield asyncio.run(_tried("sandbox", _sandbox()))
     for missing in confinement().missing:
-        checks.append(Check("note", "sandbox", f"missing: {missing}"))
+        yield Check("note", "sandbox", f"missing: {missing}")
     for extra in extras.EXTRAS:
         if extras.installed(extra):
-            checks.append(Check("ok", f"extra {extra}", "installed"))
+            yield Check("ok", f"extra {extra}", "installed")
         else:
-            checks.append(
-                Check("note", f"extra {extra}", f'not installed (pip install ".[{extra}]")')
-            )
-    return checks
+            yield Check("note", f"extra {extra}", f'not installed (pip install ".[{extra}]")')
 
 
-def check_sweep(sweep: Sweep) -> list[Check]:
+def check_sweep(sweep: Sweep) -> Iterator[Check]:
     """Whether a config's data, models and tools can be reached from this machine."""
     try:
-        data = [
-            Check("ok", "data", f"{counted(len(one.problems), 'problem')} from {one.info.source}")
-            for one in make_plan(sweep).benchmarks
-        ]
+        for data in make_plan(sweep).benchmarks:
+            problems = counted(len(data.problems), "problem")
+            yield Check("ok", "data", f"{problems} from {data.info.source}")
     except MathChatError as error:
-        data = [Check("FAIL", "data", str(error))]
-    return [*data, *asyncio.run(_check_parts(sweep))]
+        yield Check("FAIL", "data", str(error))
+    yield from asyncio.run(_check_parts(sweep))
 
 
 async def _check_parts(sweep: Sweep) -> list[Check]:

@@ -17,8 +17,9 @@ from mathchat.serial import digest
 from mathchat.version import __version__
 from mathchat_eval.records import Key, Manifest, Problem
 from mathchat_eval.scoring.overrides import relabel_overrides
-from mathchat_eval.scoring.verdicts import may_count_cut_thoughts, regrade_store
+from mathchat_eval.scoring.verdicts import regrade_store
 from mathchat_eval.store import Store
+from mathchat_eval.store.migrate import may_count_cut_thoughts
 from mathchat_eval.store.prices import follow_prices
 from mathchat_eval.store.tables import Tables
 from mathchat_eval.sweep.plan import Plan
@@ -107,27 +108,14 @@ def _changed_problems(store: Tables, plan: Plan) -> Iterator[str]:
             yield f"the subject of problem {name}: {before.subject} -> {problem.subject}"
 
 
-def follow_labels(store: Store, plan: Plan) -> Plan:
-    """Move the stored work of renamed data sets to their new labels, and return the plan then."""
-    if plan.former_labels:
-        with store.transaction():
-            relabel_overrides(store, {old: new for new, old in plan.former_labels.items()})
-            for new, old in plan.former_labels.items():
-                store.relabel(old, new)
-    return replace(plan, former_labels={})
-
-
-def store_plan(store: Store, plan: Plan, confinement: str | None) -> None:
-    """Store the plan. `confinement` is None when no attempt will run."""
-    before, known = store.manifest(), store.problems()
-    problems = plan.problems
-    pairs = [(known[problem.key], problem) for problem in problems if problem.key in known]
-    new_golds = sum(old.gold != new.gold for old, new in pairs)
-    new_tolerance = any(old.tolerance != new.tolerance for old, new in pairs)
-    sizes = {data.label: (len(data.problems), data.samples) for data in plan.benchmarks}
+def store_plan(store: Store, plan: Plan, confinement: str | None) -> Plan:
+    """Store the plan, and return it as it then is. `confinement` is None if no attempt will run."""
     with store.transaction():
+        plan = _follow_labels(store, plan)
+        before, known = store.manifest(), store.problems()
         manifest = _manifest(plan, before, confinement)
-        store.save_plan(manifest, problems, manifest.cells(sizes))
+        sizes = {data.label: (len(data.problems), data.samples) for data in plan.benchmarks}
+        store.save_plan(manifest, plan.problems, manifest.cells(sizes))
         save_settings(store, plan.sweep, plan.kept)
         for method, _ in _changed_examples(store, plan):
             store.add_note(f"The worked examples of {method} are read anew since the run began.")
@@ -137,15 +125,33 @@ def store_plan(store: Store, plan: Plan, confinement: str | None) -> None:
             store.add_note(f"{label} keeps its stored {', '.join(paths)}, not today's default.")
         _follow_models(store, plan)
         _reopen_misread(store, plan, before)
-        if before is None:
-            return
-        if new_golds:
-            store.add_note(f"{new_golds} gold answers were changed, and their attempts regraded.")
-        if new_golds or new_tolerance or before.versions["grader"] != GRADER_VERSION:
-            regrade_store(store)
-        for name, now in manifest.versions.items():
-            if name != "grader" and (earlier := before.versions.get(name, now)) != now:
-                store.add_note(f"The run began with {name} {earlier} and went on with {now}.")
+        if before:
+            pairs = [(known[new.key], new) for new in plan.problems if new.key in known]
+            _follow_grading(store, pairs, before.versions, manifest.versions)
+    return plan
+
+
+def _follow_labels(store: Store, plan: Plan) -> Plan:
+    """Move the stored work of renamed data sets to their new labels."""
+    if plan.former_labels:
+        relabel_overrides(store, {old: new for new, old in plan.former_labels.items()})
+    for new, old in plan.former_labels.items():
+        store.relabel(old, new)
+    return replace(plan, former_labels={})
+
+
+def _follow_grading(
+    store: Store, pairs: list[tuple[Problem, Problem]], then: dict[str, str], now: dict[str, str]
+) -> None:
+    """Regrade for a changed gold, tolerance or grader, and disclose any other change of version."""
+    if new_golds := sum(old.gold != new.gold for old, new in pairs):
+        store.add_note(f"{new_golds} gold answers were changed, and their attempts regraded.")
+    new_tolerance = any(old.tolerance != new.tolerance for old, new in pairs)
+    if new_golds or new_tolerance or then["grader"] != GRADER_VERSION:
+        regrade_store(store)
+    for name, version in now.items():
+        if name != "grader" and then.get(name, version) != version:
+            store.add_note(f"The run began with {name} {then[name]} and went on with {version}.")
 
 
 def in_plan(store: Store) -> Callable[[Key], bool]:
@@ -169,7 +175,7 @@ def _manifest(plan: Plan, before: Manifest | None, confinement: str | None) -> M
     if plan.guide:
         config["training"] = True
     levels = [level for level in (confinement, before and before.confinement) if level]
-    versions = _versions() if confinement or not before else before.versions
+    versions = before.versions if before and not confinement else _versions()
     return Manifest(
         name=sweep.name,
         data=plan.benchmarks[0].info,

@@ -1,16 +1,15 @@
-"""Running or resuming a sweep in a folder, and ending it early without losing paid calls."""
+"""Running or resuming a sweep within its budget, and ending it early without losing paid calls."""
 
 import asyncio
 import os
 import select
 import signal
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from contextlib import (
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
-    closing,
     contextmanager,
     nullcontext,
     suppress,
@@ -22,13 +21,15 @@ from typing import Any
 from mathchat.plurals import counted
 from mathchat_eval.scoring.standings import Standings, replay_race
 from mathchat_eval.store import Run, Store, is_run
-from mathchat_eval.store.cache import ReplyCache
-from mathchat_eval.store.reader import run_in
+from mathchat_eval.store.budget import Budget, Meter
+from mathchat_eval.store.database import NotStartedError
+from mathchat_eval.store.pool import open_cache
+from mathchat_eval.store.reader import reading, run_in
 from mathchat_eval.sweep.engines import Engine, open_engine
 from mathchat_eval.sweep.ledger import Ledger, Stop, Tally
-from mathchat_eval.sweep.manifest import follow_labels, in_plan, refuse_changes, store_plan
+from mathchat_eval.sweep.manifest import in_plan, refuse_changes, store_plan
 from mathchat_eval.sweep.plan import Plan
-from mathchat_eval.sweep.scheduler import PlainOrder, RaceOrder, Scheduler, has_work
+from mathchat_eval.sweep.scheduler import PlainOrder, RaceOrder, Scheduler
 
 GRACE_SECONDS = 5.0
 _POLL_SECONDS = 0.05
@@ -125,6 +126,18 @@ class Outcome:
         """Whether the run needs no further attempt."""
         return self.run.complete
 
+    @property
+    def interrupted(self) -> bool:
+        """Whether the user ended it."""
+        return self.stop is not None and self.stop.cause == "interrupt"
+
+    @property
+    def stopped(self) -> str | None:
+        """Why the run is incomplete, if it is."""
+        if self.complete:
+            return None
+        return self.stop.message if self.stop else self.tally.last_error
+
     def what_is_left(self) -> Iterator[str]:
         """Lines on why the run is incomplete and how to go on, if it is."""
         if self.complete:
@@ -162,7 +175,7 @@ class Work:
         if self.engine is None:
             return Outcome(run_in(store), Tally(0))
         store.begin_work()
-        with closing(ReplyCache(sweep.cache_path)) if sweep.cache_path else nullcontext() as cache:
+        with open_cache(sweep.cache_path) as cache:
             ledger = Ledger(store, _tally_so_far(store), sweep.budget, cache)
             scheduler = _scheduler(self.plan, self.standings, ledger)
             ledger.observe = scheduler.observe
@@ -187,13 +200,19 @@ async def open_work(plan: Plan, folder: Path) -> AsyncIterator[Work]:
         refuse_changes(store, plan, folder)
         # One transaction, so that a missing key leaves the stored plan as it was.
         with store.transaction():
-            plan = follow_labels(store, plan)
-            store_plan(store, plan, engine.confinement.level if engine else None)
-            if engine is None and has_work(plan, store):
+            plan = store_plan(store, plan, engine.confinement.level if engine else None)
+            standings = replay_race(store)
+            if engine is None and _has_work(plan, store, standings):
                 engine = await start_engine()
                 store_plan(store, plan, engine.confinement.level)
-            standings = replay_race(store)
+                standings = replay_race(store)
         yield Work(plan, store, engine, standings)
+
+
+def _has_work(plan: Plan, store: Store, standings: Standings | None) -> bool:
+    if standings:
+        return not standings.race.ending
+    return PlainOrder(plan, store.is_scored).next_job() is not None
 
 
 def _scheduler(plan: Plan, standings: Standings | None, ledger: Ledger) -> Scheduler:
@@ -216,3 +235,34 @@ def _tally_so_far(store: Store) -> Tally:
             tally.correct[key.model, key.method] += correct
     tally.resumed = tally.done
     return tally
+
+
+def budget_left(budget: Budget, others: Iterable[Path]) -> Budget:
+    """What a run may spend of a budget that also covers the runs in `others`."""
+    meter = _spent_in(others, budget)
+    return Budget(
+        usd=budget.usd and max(0, budget.usd - meter.usd),
+        tokens=budget.tokens and max(0, budget.tokens - meter.spent.tokens),
+    )
+
+
+def budget_stop(budget: Budget, folders: Iterable[Path]) -> Stop:
+    """The stop in terms of the whole of such a budget, since that is what the user must raise."""
+    meter = _spent_in(folders, budget)
+    reached = meter.reached() or "The budget is spent."
+    return Stop("budget", f"{reached} {how_to_raise(meter)}")
+
+
+def how_to_raise(meter: Meter) -> str:
+    """A sentence on the limit that `meter` has reached."""
+    raising = f"Raise it, as with --set {meter.limit_key}=..."
+    return f"{raising}, and the same command goes on where it stopped."
+
+
+def _spent_in(folders: Iterable[Path], budget: Budget) -> Meter:
+    meter = Meter(budget)
+    for folder in filter(is_run, folders) if meter.is_limited else ():
+        with suppress(NotStartedError), reading(folder) as tables:
+            meter.spent += tables.spent()
+            meter.usd += tables.dollars()
+    return meter

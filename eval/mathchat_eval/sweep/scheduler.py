@@ -10,8 +10,7 @@ from typing import Protocol
 
 from mathchat.methods import Method
 from mathchat_eval.records import Key, Problem, Record
-from mathchat_eval.scoring.standings import RaceOptions, Standings
-from mathchat_eval.store import Store
+from mathchat_eval.scoring.standings import Standings
 from mathchat_eval.sweep.config import Sweep
 from mathchat_eval.sweep.jobs import Job
 from mathchat_eval.sweep.plan import Plan
@@ -47,23 +46,6 @@ def _by_thinking_budget(method: Method) -> float:
     """Smaller budgets go first, so that each larger one extends the thought that they share."""
     budgets = (part.thinking_budget for part in method.parts(Method))
     return min(filter(None, budgets), default=math.inf)
-
-
-def has_work(plan: Plan, store: Store) -> bool:
-    """Whether the plan needs an attempt that the store lacks."""
-    if plan.sweep.race is None:
-        return PlainOrder(plan, store.is_scored).next_job() is not None
-    standings = standings_of(plan, plan.sweep.race)
-    standings.replay(store)
-    return not standings.race.ending
-
-
-def standings_of(plan: Plan, options: RaceOptions) -> Standings:
-    """The plan's race, before any verdict."""
-    sweep = plan.sweep
-    entries = [(model.title, method.title) for model in sweep.models for method in sweep.methods]
-    samples = {benchmark.label: benchmark.samples for benchmark in plan.benchmarks}
-    return Standings(entries, plan.problems, samples, sweep.seed, options)
 
 
 class PlainOrder:

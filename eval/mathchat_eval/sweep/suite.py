@@ -1,6 +1,6 @@
 """The data sets of a sweep: their settings, their problems, and their labels."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, field_validator
 
-from mathchat.answers import choices_in
 from mathchat.errors import InputError
 from mathchat.version import __version__
 from mathchat_eval.datasets import Dataset, DatasetSpec, load_dataset
 from mathchat_eval.datasets.catalogue import OnRows
-from mathchat_eval.datasets.golds import bare, same_gold
 from mathchat_eval.datasets.loading import fingerprint, public_name
 from mathchat_eval.datasets.sampling import FILTERS
 from mathchat_eval.datasets.sources import local_path
 from mathchat_eval.datasets.splits import is_split
 from mathchat_eval.records import DataInfo, Problem, label_for
 from mathchat_eval.store import Run
+from mathchat_eval.store.migrate import as_first_read, with_stored_defaults
 
 MOST_SAMPLES = 10_000
 
@@ -97,14 +96,13 @@ def load_benchmarks(
     """
     benchmarks = []
     for item in suite:
-        label, spec = item.title, item.spec
+        label = item.title
         on_rows = progress and partial(progress, label)
         before = stored and _as_stored(label, suite, stored)
+        stored_settings = before.settings if before and before.agrees(item) else {}
+        spec = with_stored_defaults(item, stored_settings).spec
         try:
             if before:
-                if not item.is_stated("keep_drawings") and before.agrees(spec):
-                    drawings = before.settings.get("keep_drawings", spec.keep_drawings)
-                    spec = spec.model_copy(update={"keep_drawings": drawings})
                 spec, data = _carried_over(spec, seed, before, on_rows)
             else:
                 data = load_dataset(spec, seed, on_rows)
@@ -172,7 +170,7 @@ def _carried_over(
         info = replace(stored.info, warnings=(f"{_KEPT} A new run would be refused: {cause}",))
         problems = [replace(old, tolerance=spec.tolerance or None) for old in stored.problems]
         return spec, Dataset(problems, info, (root,) if root else ())
-    problems = _as_first_read(today.problems, stored.known)
+    problems = as_first_read(today.problems, stored.known)
     if stored.agrees(spec, *_CHOOSING):  # Today's order may differ, so the stored ones come first.
         sample = {problem.id: problem for problem in problems}
         kept = [
@@ -184,41 +182,6 @@ def _carried_over(
     if info.fingerprint != today.info.fingerprint:
         info = replace(info, warnings=(*info.warnings, _KEPT), notes=stored.info.notes)
     return spec, Dataset(problems, info, today.paths)
-
-
-def _as_first_read(problems: list[Problem], stored: list[Problem]) -> list[Problem]:
-    """Each problem as it was stored, where today's reading only adds lines, such as a unit's.
-
-    Any other difference is an edit, which is left in place to be refused.
-    """
-    by_id, by_line = {old.id: old for old in stored}, defaultdict(list)
-    taken = {problem.id for problem in problems}
-    for old in stored:  # An id that is a hash of the text has changed with it.
-        if old.id not in taken:
-            by_line[max(_lines(old), key=len)].append(old)
-    found = []
-    for new in problems:
-        alike = (old for line in _lines(new) for old in by_line[line] if old.id not in taken)
-        candidates = [by_id[new.id]] if new.id in by_id else alike
-        if match := next((old for old in candidates if _is_within(old, new)), None):
-            taken.add(match.id)
-        found.append(_with_gold_of(new, match) if match else new)
-    return found
-
-
-def _is_within(old: Problem, new: Problem) -> bool:
-    return old.drawing_removed == new.drawing_removed and {*_lines(old)} <= {*_lines(new)}
-
-
-def _lines(problem: Problem) -> list[str]:
-    return [line.strip() for line in problem.text.strip().split("\n")]
-
-
-def _with_gold_of(new: Problem, old: Problem) -> Problem:
-    # A letter means nothing to a problem that was stored without its choices.
-    unseen = choices_in(new.text) and not choices_in(old.text)
-    gold = old.gold if unseen or same_gold(bare(old.gold), new.gold, None) else new.gold
-    return replace(old, gold=gold, tolerance=new.tolerance)
 
 
 def former_labels(benchmarks: Sequence[Benchmark], stored: Run) -> dict[str, str]:

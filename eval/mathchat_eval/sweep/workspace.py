@@ -1,5 +1,6 @@
 """A folder with a config and the prompts to edit, in which each names the copies."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -39,7 +40,8 @@ def _config_text(config: str, name: str) -> str:
     # Under the bundled name, two studies would write to one folder.
     data["name"] = name or config
     data["methods"] = [_with_own_prompts(as_mapping(one, "methods")) for one in data["methods"]]
-    body = yaml.safe_dump(_plain(data), sort_keys=False, default_flow_style=None, width=100)
+    plain = json.loads(json.dumps(data))  # Without the places, which YAML can't write.
+    body = yaml.safe_dump(plain, sort_keys=False, default_flow_style=None, width=100)
     return (
         f"# A copy of the bundled '{config}' config. Paths are relative to this file.\n"
         "# A file in prompts/ is used where this file, or a prompt that it uses, names it.\n"
@@ -59,12 +61,3 @@ def _with_own_prompts(method: dict[str, Any]) -> dict[str, Any]:
             inner = method.get(key) or field.get_default(call_default_factory=True).kind
             method[key] = _with_own_prompts(as_mapping(inner, "methods"))
     return method
-
-
-def _plain(data: Any) -> Any:
-    """Without the places, which YAML can't write."""
-    if isinstance(data, dict):
-        return {str(key): _plain(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_plain(value) for value in data]
-    return str(data) if isinstance(data, str) else data
