@@ -50,8 +50,8 @@ async def reply_seconds(blocks: int, replies: int) -> float:
     async with Runtime() as runtime:
         for text in [_PAIR.format(0), *[reply] * replies]:
             context = Context(runtime, build_model({"name": "unused"}), 0)
-            async with method.proxy_rules(method.prompt, question, context) as rules:
-                await rules.answer(text, cut=False)
+            rules = await method.proxy_rules(method.prompt, question, context)
+            await rules.answer(text, cut=False)
     return _all_cpu() - start
 
 

@@ -90,10 +90,10 @@ class FollowUp(MathChat):
     async def __call__(self, question: Question, context: Context) -> Attempt:
         from mathchat.agents.conversation import Conversation
 
-        async with self.proxy_rules(self.prompt, question, context) as rules:
-            conversation = Conversation(context, rules, earlier=context.transcript)
-            if await conversation.run(question.text, max_turns=self.max_turns, max_cut_replies=1):
-                return conclude(conversation.last_reply, question)
+        rules = await self.proxy_rules(self.prompt, question, context)
+        conversation = Conversation(context, rules, earlier=context.transcript)
+        if await conversation.run(question.text, max_turns=self.max_turns, max_cut_replies=1):
+            return conclude(conversation.last_reply, question)
         return Attempt("max_turns")
 
 

@@ -51,24 +51,24 @@ class Critic(MathChat):
     async def __call__(self, question: Question, context: Context) -> Attempt:
         from mathchat.agents.conversation import Conversation
 
-        async with self.proxy_rules(self.prompt, question, context) as rules:
-            conversation = Conversation(context, rules)
-            attempt = await self.run_to_answer(conversation, rules.text("opening"), question)
-            # An answer in hand stands when a limit stops its review or its revision.
-            with suppress(ContextLimitError, TokenCapError):
-                for number in range(self.max_returns):
-                    turns_left = self.max_turns - conversation.turns
-                    if attempt.answer is None or not turns_left:
-                        break
-                    objection = await self._review(attempt, question, context, number)
-                    if objection is None:
-                        break
-                    message = await context.review(objection)
-                    revised = await self.run_to_answer(conversation, message, question, turns_left)
-                    if revised.answer is None:
-                        break
-                    attempt = revised
-            return attempt
+        rules = await self.proxy_rules(self.prompt, question, context)
+        conversation = Conversation(context, rules)
+        attempt = await self.run_to_answer(conversation, rules.text("opening"), question)
+        # An answer in hand stands when a limit stops its review or its revision.
+        with suppress(ContextLimitError, TokenCapError):
+            for number in range(self.max_returns):
+                turns_left = self.max_turns - conversation.turns
+                if attempt.answer is None or not turns_left:
+                    break
+                objection = await self._review(attempt, question, context, number)
+                if objection is None:
+                    break
+                message = await context.review(objection)
+                revised = await self.run_to_answer(conversation, message, question, turns_left)
+                if revised.answer is None:
+                    break
+                attempt = revised
+        return attempt
 
     async def _review(
         self, attempt: Attempt, question: Question, context: Context, number: int
@@ -78,9 +78,9 @@ class Critic(MathChat):
 
         own = context.aside(f"critic{number}", self.critic_model)
         shown = {"solution": _work_so_far(context), "answer": attempt.answer or ""}
-        async with self.proxy_rules(self.critic_prompt, question, own, **shown) as rules:
-            review = Conversation(own, rules, speaker="critic", say=context.say)
-            await review.run(rules.text("opening"), max_turns=self.critic_turns, max_cut_replies=1)
+        rules = await self.proxy_rules(self.critic_prompt, question, own, **shown)
+        review = Conversation(own, rules, speaker="critic", say=context.say)
+        await review.run(rules.text("opening"), max_turns=self.critic_turns, max_cut_replies=1)
         own.close()
         text = review.last_reply.text.strip()
         if not _rejects(text):

@@ -1,7 +1,5 @@
 """MathChat: an assistant and a user proxy converse, and the proxy runs the assistant's code."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
@@ -13,7 +11,7 @@ from mathchat.methods.base import Calls, RunsCode, conclude, texts_for
 from mathchat.runtime.attempt import Attempt, Question
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
-from mathchat.tools import ToolList, check_names, open_toolbox, tool_list
+from mathchat.tools import Toolbox, ToolList, check_names, tool_list
 
 if TYPE_CHECKING:
     from mathchat.agents.conversation import Conversation
@@ -53,27 +51,26 @@ class MathChat(RunsCode):
     async def __call__(self, question: Question, context: Context) -> Attempt:
         from mathchat.agents.conversation import Conversation
 
-        async with self.proxy_rules(self.prompt, question, context) as rules:
-            conversation = Conversation(context, rules)
-            return await self.run_to_answer(conversation, rules.text("opening"), question)
+        rules = await self.proxy_rules(self.prompt, question, context)
+        conversation = Conversation(context, rules)
+        return await self.run_to_answer(conversation, rules.text("opening"), question)
 
-    @asynccontextmanager
     async def proxy_rules(
         self, prompt: ProxyPrompt, question: Question, context: Context, **values: str
-    ) -> AsyncIterator[ProxyRules]:
+    ) -> ProxyRules:
         """A proxy's rules, with a fresh set of this method's tools."""
         room = max(self.limits.output_chars, self.max_output_chars)
         limits = replace(self.limits, output_chars=room)
-        async with open_toolbox(self.tools, context, limits) as toolbox:
-            yield ProxyRules(
-                toolbox,
-                texts_for(prompt, question, tool_guide=toolbox.guide, **values),
-                self.max_queries,
-                self.max_errors,
-                self.max_output_chars,
-                self.nudge_repeats,
-                self.needs_box,
-            )
+        toolbox = await Toolbox.open(self.tools, context, limits)
+        return ProxyRules(
+            toolbox,
+            texts_for(prompt, question, tool_guide=toolbox.guide, **values),
+            self.max_queries,
+            self.max_errors,
+            self.max_output_chars,
+            self.nudge_repeats,
+            self.needs_box,
+        )
 
     async def run_to_answer(
         self, conversation: "Conversation", message: str, question: Question, turns: int = 0

@@ -9,11 +9,11 @@ from mathchat.runtime.attempt import Attempt, Question
 from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
 from mathchat.tools import (
+    Toolbox,
     ToolboxPrompt,
     ToolList,
     ToolResult,
     check_names,
-    open_toolbox,
     sendable,
     tool_list,
 )
@@ -56,21 +56,21 @@ class ToolAgent(RunsCode):
         return [Calls.with_tools(3, self.max_turns, self.max_output_chars, most)]
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
-        async with open_toolbox(self.tools, context, self.limits, self.prompt) as toolbox:
-            schemas = toolbox.schemas
-            open_with(context, self.prompt, question, tools=[schema.name for schema in schemas])
-            for turn in range(1, self.max_turns + 1):
-                (reply,) = await context.ask([*map(sendable, context.transcript)], tools=schemas)
-                reply = with_written_calls(reply, schemas, context.transcript)
-                context.say(reply.message())
-                if reply.cut or not reply.tool_calls:
-                    return conclude(reply, question)
-                if turn < self.max_turns:
-                    results = await toolbox.call_all(reply.tool_calls[: self.max_calls])
-                    results += self._refuse(reply.tool_calls[self.max_calls :], context)
-                    for call, result in zip(reply.tool_calls, results, strict=True):
-                        text = await context.review(self._word(result))
-                        context.say(Message("tool", text, tool_call_id=call.id))
+        toolbox = await Toolbox.open(self.tools, context, self.limits, self.prompt)
+        schemas = toolbox.schemas
+        open_with(context, self.prompt, question, tools=[schema.name for schema in schemas])
+        for turn in range(1, self.max_turns + 1):
+            (reply,) = await context.ask([*map(sendable, context.transcript)], tools=schemas)
+            reply = with_written_calls(reply, schemas, context.transcript)
+            context.say(reply.message())
+            if reply.cut or not reply.tool_calls:
+                return conclude(reply, question)
+            if turn < self.max_turns:
+                results = await toolbox.call_all(reply.tool_calls[: self.max_calls])
+                results += self._refuse(reply.tool_calls[self.max_calls :], context)
+                for call, result in zip(reply.tool_calls, results, strict=True):
+                    text = await context.review(self._word(result))
+                    context.say(Message("tool", text, tool_call_id=call.id))
         return Attempt("max_turns")
 
     def _refuse(self, calls: tuple[ToolCall, ...], context: Context) -> list[ToolResult]:

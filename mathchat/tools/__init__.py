@@ -3,7 +3,7 @@
 from mathchat.tools.base import Action, NoModel, Tool, ToolResult
 from mathchat.tools.functions import action_from
 from mathchat.tools.registry import AnyTool, ToolList, check_names, tool_list
-from mathchat.tools.toolbox import Toolbox, ToolboxPrompt, open_toolbox, sendable
+from mathchat.tools.toolbox import Toolbox, ToolboxPrompt, sendable
 
 __all__ = [
     "Action",
@@ -16,7 +16,6 @@ __all__ = [
     "ToolboxPrompt",
     "action_from",
     "check_names",
-    "open_toolbox",
     "sendable",
     "tool_list",
 ]

@@ -1,8 +1,8 @@
 """The tools of one conversation. Each call is read, journalled once and counted as one query."""
 
 import json
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -171,17 +171,6 @@ class Toolbox:
 
     def _refusal(self, key: str, name: str, **values: object) -> ToolResult:
         return ToolResult(False, self._prompt.render(key, name=name, **values))
-
-
-@asynccontextmanager
-async def open_toolbox(
-    tools: Iterable[Tool],
-    context: Context,
-    limits: Limits | None = None,
-    prompt: ToolboxPrompt | None = None,
-) -> AsyncIterator[Toolbox]:
-    """The toolbox of one conversation. Its sandbox is freed when `context` closes."""
-    yield await Toolbox.open(tools, context, limits, prompt)
 
 
 def same_name(name: str) -> str:

@@ -202,14 +202,6 @@ def open_run(folder: Path) -> Run:
         return run_in(tables)
 
 
-def started_run(folder: Path) -> Run | None:
-    """The run in `folder`, if one has got as far as storing its plan."""
-    try:
-        return open_run(folder) if is_run(folder) else None
-    except NotStartedError:
-        return None
-
-
 def run_in(tables: Tables) -> Run:
     """The run in a store that is open already."""
     folder, manifest = tables.path.parent, tables.manifest()
