@@ -1,12 +1,14 @@
-"""`--base-url` sends the same key in every command: only one that is named."""
+"""Every command sends only a key that is named, and no message shows it."""
 
 import pytest
 
+import mathchat
+from mathchat.errors import MathChatError
 from mathchat_eval.cli.app import main
 from mathchat_eval.cli.interactive.choosing import Choice, choose
 from mathchat_eval.sweep import Flags, load_sweep
 from support.commands import write_config
-from support.servers import ChatServer
+from support.servers import ChatServer, failure
 from support.sweeps import sweep
 
 
@@ -69,3 +71,15 @@ def test_a_model_keeps_the_key_that_it_names(tmp_path, model, key):
     (tmp_path / "c.yaml").write_text(f"dataset: sample\nmodels: [{model}]\nmethods: [vanilla]")
     loaded = load_sweep(str(tmp_path / "c.yaml"), Flags(base_url="http://127.0.0.1:9/v1"))
     assert loaded.models[0].api_key() == key
+
+
+def test_a_key_stays_hidden_after_its_variable_changes(monkeypatch):
+    with (
+        ChatServer(lambda _: failure(401, server.heads[-1][1]["authorization"])) as server,
+        mathchat.Chat(model=server.model(api_key_env="OTHER"), method="vanilla") as chat,
+    ):
+        for next_key in ("a-corrected-key", ""):
+            with pytest.raises(MathChatError, match=r"Bearer \[key\]"):
+                chat.ask("2+2?")
+            monkeypatch.setenv("OTHER", next_key)
+        assert len(server.heads) == 2

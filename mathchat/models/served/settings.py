@@ -20,6 +20,8 @@ _VENDOR_HOSTS = {
     "OPENROUTER": "openrouter.ai",
 }
 """By the word that each vendor's variables begin with."""
+# An open connection goes on sending its key after the variable has changed.
+_KEYS_READ: set[str] = set()
 
 
 class ServerSettings(ModelSpec):
@@ -145,12 +147,16 @@ class ServerSettings(ModelSpec):
 
     def api_key(self) -> str:
         """The key, or an empty string if there is none."""
-        return os.environ.get(self.key_variable or "", "").strip()
+        key = os.environ.get(self.key_variable or "", "").strip()
+        if len(key) > 5:  # A short stand-in such as "x" is no secret, and is found in every word.
+            _KEYS_READ.add(key)
+        return key
 
     def redact(self, text: str) -> str:
-        """`text` without the key."""
-        # A short stand-in such as "x" is no secret, and would be found in every word.
-        return text.replace(key, "[key]") if len(key := self.api_key()) > 5 else text
+        """`text` without any key that may have been sent."""
+        for key in sorted(_KEYS_READ, key=len, reverse=True):
+            text = text.replace(key, "[key]")
+        return text
 
     def headers(self) -> dict[str, str]:
         """The key and the rest. A vendor's variables go only to where it `is_at`."""
