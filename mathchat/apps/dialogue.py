@@ -126,7 +126,7 @@ class Dialogue:
         return Question(sent, subject, original=None if sent == text else text)
 
     def _keep(self, turns: Sequence[Message], question: Question, final: str | None) -> None:
-        own = [turn for turn in _without_open_calls(turns) if turn.speaker is None]
+        own = list(_without_open_calls([turn for turn in turns if turn.speaker is None]))
         if final and not any(turn.role == "assistant" for turn in own):
             # A team has no one conversation, so the next question follows its final text.
             own = [Message("user", question.text), Message("assistant", final)]
