@@ -1,6 +1,7 @@
 """The base of every schema, and validation that answers with a file, a line and a fix."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import (
@@ -104,8 +105,7 @@ class Options(BaseModel):
 
     def options_for(self, kind: type["Options"]) -> list[str]:
         """The keys that take a `kind`, whether or not they were given one."""
-        fields = type(self).model_fields
-        return [key for key, field in fields.items() if mentions(field.annotation, kind)]
+        return list(_keys_taking(type(self), kind))
 
     async def check(self, runtime: Any) -> None:
         """Raise `InputError` if this can't work (a missing key or extra), before any spend.
@@ -117,6 +117,12 @@ class Options(BaseModel):
 def accept_any(base: type[_Part], build: Callable[[Any], _Part]) -> None:
     """Let an option that is annotated `base` take whatever `build` does, subclasses included."""
     _BUILDERS[base] = build
+
+
+@cache  # A search asks for each step that it tries.
+def _keys_taking(schema: type[Options], kind: type) -> tuple[str, ...]:
+    fields = schema.model_fields
+    return tuple(key for key, field in fields.items() if mentions(field.annotation, kind))
 
 
 def mentions(annotation: object, kind: type) -> bool:

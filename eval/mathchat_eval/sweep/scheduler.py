@@ -92,6 +92,7 @@ class RaceOrder:
         self._race = standings.race
         self._entries = list(itertools.product(plan.sweep.models, plan.sweep.methods))
         self._budgets = [_by_thinking_budget(method) for _, method in self._entries]
+        self._at_once = attempts_at_once(plan.sweep)
         self._in_batches = any(model.batch for model in plan.sweep.all_models())
         self._samples = [standings.samples[problem.dataset] for problem in standings.order]
         self._mean_samples = sum(self._samples) / len(self._samples)
@@ -152,7 +153,7 @@ class RaceOrder:
             end = race.problems + max(_FIRST_ROUND, math.ceil(race.problems * _ROUND_GROWTH))
             self._reach = dict.fromkeys(race.alive, min(end, len(self._samples)))
             return
-        busy = attempts_at_once(self._plan.sweep) / len(race.alive) / self._mean_samples
+        busy = self._at_once / len(race.alive) / self._mean_samples
         outlooks = race.outlooks()
         # The leader is needed only for as long as a rival lasts.
         longest = sorted(outlooks)[-2]
