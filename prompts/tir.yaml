@@ -1,8 +1,18 @@
 # One turn in which code and its output alternate.
-# Variables: problem, subject, and the method's marks: code_start, code_end, output_start.
+# Variables: problem, subject, and the method's marks: code_start, code_end, output_start, output_end.
+# The marks are shown in use. Told of them in a sentence, a small model writes "output" into its code.
 system: ''
 opening: |
-  Solve this problem by reasoning, with Python for the calculations. Write code between {{ code_start }} and {{ code_end }}, and print what you need. The result will follow, after {{ output_start }}. Finish by putting your final answer in \boxed{}.
+  Solve this problem by reasoning, with Python for the calculations. Print what you need. Each block of code is run for you, and its result follows it, like this:
+
+  {{ code_start }}
+  print(17 * 23)
+  {{ code_end }}
+  {{ output_start }}
+  391
+  {{ output_end }}
+
+  Finish by putting your final answer in \boxed{}.
 
   Problem: {{ problem }}
 # In place of an empty output.

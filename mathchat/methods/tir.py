@@ -13,12 +13,14 @@ from mathchat.models import Message, ModelSpec, Reply
 from mathchat.runtime.attempt import Attempt, Question
 from mathchat.runtime.context import Context, RecordedSession, as_it_came
 
+_MARKS = {"code_start", "code_end", "output_start", "output_end"}
+
 
 class TirPrompt(Prompt):
     """The one request, and what stands in for an output that can't be shown."""
 
     default = "tir"
-    variables = Prompt.variables | {"code_start", "code_end", "output_start"}
+    variables = Prompt.variables | _MARKS
     variables_in = {"too_long": frozenset({"limit"}), "too_many": frozenset({"limit"})}
     must_show = {"opening": "problem"}
 
@@ -94,7 +96,7 @@ class Tir(RunsCode):
 
     async def __call__(self, question: Question, context: Context) -> Attempt:
         self.check_model(context.model)
-        marks = self.model_dump(include={"code_start", "code_end", "output_start"})
+        marks = self.model_dump(include=_MARKS)
         text = open_with(context, self.prompt, question, **marks)
         session = context.session(self.limits)
         # A budget can be kept only for a thought that is sent apart.
