@@ -185,7 +185,8 @@ def replay(rows):
         )["turns"]
 
     def complete(request):
-        return turns(request["prompt"])[len(OUTPUT.findall(request["prompt"]))]["reply"]
+        _, _, after_instructions = request["prompt"].partition("Problem: ")
+        return turns(request["prompt"])[len(OUTPUT.findall(after_instructions))]["reply"]
 
     def chat(request):
         spoken = sum(message["role"] == "assistant" for message in request["messages"])
