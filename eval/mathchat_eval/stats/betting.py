@@ -21,7 +21,7 @@ SPLIT = np.array([0.02, 0.05, 0.15, 0.28, 0.3, 0.2])
 # An interval spends half of its error on stopping early, and half on reaching the last problem.
 EACH_HALF = 0.5
 Z_AT_THE_END = NormalDist().inv_cdf(1 - ALPHA * EACH_HALF / 2)
-_BISECTIONS = 18
+_STEPS = [0.5**bisection for bisection in range(1, 19)]
 
 
 def anytime_interval(values: ArrayLike, low: float = 0.0, high: float = 1.0) -> Interval:
@@ -46,23 +46,22 @@ def betting_p(gaps: Floats, counts: Floats, sides: Floats) -> Floats:
     """Two-sided p against a mean of zero for gaps from −1 to 1, by betting on each row's side."""
     middle = np.full(len(counts), 0.5)
     ahead, behind = (_wealth((1 + side * gaps) / 2, counts, middle) for side in (1, -1))
-    return np.minimum(2 / np.where(sides > 0, ahead, behind), 1.0)
+    return 2 / np.maximum(np.where(sides > 0, ahead, behind), 2)
 
 
 def _least(shares: Floats, counts: Floats, bar: float) -> Floats:
     """The highest mean that betting on a higher one has ruled out."""
+    least = np.zeros(len(counts))
     # The first mean tried is ½, a gap of zero, so that the interval agrees with `betting_p`.
-    low, high = np.zeros(len(counts)), np.ones(len(counts))
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        ruled_out = _wealth(shares, counts, middle) > bar
-        low, high = np.where(ruled_out, middle, low), np.where(ruled_out, high, middle)
-    return np.where(low == 0.5, low + 1e-9, low)
+    for step in _STEPS:
+        least[_wealth(shares, counts, least + step) > bar] += step
+    return np.where(least == 0.5, least + 1e-9, least)
 
 
 def _wealth(shares: Floats, counts: Floats, means: Floats) -> Floats:
-    distinct, places = np.unique(means, return_inverse=True)
+    # Rows that share a mean share its logarithms. For one row, finding those is most of the work.
+    distinct, places = np.unique(means, return_inverse=True) if len(means) > 1 else (means, ...)
     payoffs = np.log1p(STAKES[:, None] * (shares / distinct[:, None, None] - 1))
-    logs = np.einsum("psv,pv->ps", payoffs[places], counts)
-    wealth: Floats = np.exp(logs.clip(-500, 500)) @ SPLIT
+    logs = np.vecdot(payoffs[places], counts[:, None])
+    wealth: Floats = np.exp(np.minimum(logs, 500)) @ SPLIT
     return wealth
