@@ -26,6 +26,7 @@ from mathchat.serial import decode, derive_seed, digest, encode
 from mathchat_eval.records import Problem, Record
 from mathchat_eval.store import Run, Store, open_run
 from mathchat_eval.store.budget import BudgetSpent, Meter, MeteredJournal
+from mathchat_eval.store.migrate import setup_known_by_name
 from mathchat_eval.store.reader import run_in
 
 _AT_ONCE = 16
@@ -164,7 +165,8 @@ class Judge:
             found = (self.inquiry.case_of(problems[r.key.problem], r) for r in run.records())
             cases = {case.name: case for case in found if case}
             stored = _stored(store, self.inquiry)
-            setup = next((name for name in stored if self._gave(stored[name])), self._setup)
+            earlier = None if self._own_prompt else setup_known_by_name(self.model.title, stored)
+            setup = earlier or self._setup
             opinions = stored.get(setup, {})
 
             def keep(case: Case, opinion: Opinion) -> None:
@@ -181,11 +183,6 @@ class Judge:
             verdicts = [opinions[name].verdict for name in cases if name in opinions]
             spent = run_in(store).charged("judge")
         return Consulted(len(cases), verdicts.count(self.inquiry.unclear), spent, failure)
-
-    def _gave(self, opinions: dict[str, Opinion]) -> bool:
-        """Opinions whose settings are unknown are those of the judge of their name."""
-        unknown = (opinion.judge for opinion in opinions.values() if not opinion.setup)
-        return self._own_prompt is None and self.model.title in unknown
 
     async def _ask_all(
         self, cases: list[Case], journal: MeteredJournal, keep: Callable[[Case, Opinion], None]

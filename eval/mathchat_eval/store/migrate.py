@@ -268,6 +268,17 @@ def was_noted_as(served: str, stored: str) -> bool:
     return served.startswith("/") and served.endswith(f"/{stored}")
 
 
+def setup_known_by_name(judge: str, opinions: Mapping[str, Mapping[str, Any]]) -> str | None:
+    """Among `opinions` by setup and case, the setup of `judge` as these formats named it.
+
+    Its digest can't be made again, so the name must do, or each opinion would be paid for twice.
+    """
+    for setup, by_case in opinions.items():
+        if any(opinion.judge == judge and not opinion.setup for opinion in by_case.values()):
+            return setup
+    return None
+
+
 def with_stored_defaults(options: _Options, stored: Mapping[str, Any]) -> _Options:
     """`options` with the `stored` value of each changed default that the user doesn't state."""
     keys = CHANGED_DEFAULTS & stored.keys() & vars(options).keys()
