@@ -57,6 +57,11 @@ class ModelSpec(Options):
         """The same for all specs whose calls count against one limit of concurrency."""
         return f"{self.name} at {self.location}"
 
+    @property
+    def lacks_price(self) -> bool:
+        """Whether its calls may cost dollars that no budget can count."""
+        return self.price is None and self.provider != "local"
+
     def replicas(self) -> tuple[Self, ...]:
         """The model once for each place that serves it. Each of these can be opened."""
         return (self,)

@@ -23,7 +23,6 @@ from mathchat_eval.scoring.inquiries import shortened, transcript_of
 from mathchat_eval.store import is_run
 from mathchat_eval.store.budget import Budget, Meter
 from mathchat_eval.sweep.ledger import Stop
-from mathchat_eval.sweep.runner import how_to_raise
 
 _PREVIEW_CHARS = 300
 _LONGEST_PART = 4000
@@ -153,7 +152,7 @@ class Search:
         tokens, usd = sum(each.tokens for each in usages), sum(each.usd or 0 for each in usages)
         meter.add(Usage(round(tokens * scale), usd=usd * scale))
         if meter.reached():
-            message = f"The rest of the budget is needed for the test. {how_to_raise(meter)}"
+            message = f"The rest of the budget is needed for the test. {meter.how_to_raise()}"
             if self._best_score != self._old_score:
                 end = f"--set optimize.max_attempts={self._attempts}"
                 message += f" Or test the best prompt so far, with {end}."

@@ -133,7 +133,7 @@ def judging_model(name: str, settings: dict[str, Any], folders: Sequence[Path]) 
     inherited = own[0] if own and "base_url" not in settings else {"name": name}
     model = build_model(inherited | settings)
     in_dollars = any((run.config.get("budget") or {}).get("usd") for run in manifests)
-    if in_dollars and model.price is None and model.provider != "local":
+    if in_dollars and model.lacks_price:
         raise InputError(
             "The run's budget is in dollars, but the judge has no price, so it could not be "
             "held. Give one with --judge-price IN OUT, which may be 0 0."

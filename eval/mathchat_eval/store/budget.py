@@ -77,6 +77,12 @@ class Meter:
         in_dollars = self.budget.usd is not None and self.usd >= self.budget.usd
         return "budget.usd" if in_dollars else "budget.tokens"
 
+    def how_to_raise(self) -> str:
+        """A sentence on going on past that limit."""
+        return (
+            f"Raise it, as with --set {self.limit_key}=..., and the run goes on where it stopped."
+        )
+
 
 @dataclass(frozen=True)
 class MeteredJournal(Journal):

@@ -227,10 +227,15 @@ class Sweep(Options):
         """The models of the sweep, and those that its methods name, such as a critic's."""
         return list(self.parts(ModelSpec))
 
+    @property
+    def uses_batches(self) -> bool:
+        """Whether the calls of any of those go in batches."""
+        return any(model.batch for model in self.all_models())
+
     def require_prices(self) -> None:
         """Raise `InputError` if there is a budget in dollars that could not be held."""
         for model in self.all_models() if self.budget.usd is not None else ():
-            if model.price is None and model.provider != "local":
+            if model.lacks_price:
                 raise InputError(
                     f"The budget is in dollars, but the model '{model.title}' has no price, so it "
                     "could not be held. Add 'price: {input: ..., output: ...}' (USD a million "

@@ -208,8 +208,7 @@ class Ledger:
     def halt_if_spent(self) -> None:
         """Raise `Halted` if the budget is spent, or the run is stopping for another cause."""
         if reached := self._meter.reached():
-            advice = f"Raise it, as with --set {self._meter.limit_key}=..., and the run goes on"
-            self.halt(Stop("budget", f"{reached} {advice} where it stopped."))
+            self.halt(Stop("budget", f"{reached} {self._meter.how_to_raise()}"))
         if self.stop:
             raise Halted(self.stop.message)
 

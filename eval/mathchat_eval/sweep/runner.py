@@ -250,13 +250,7 @@ def budget_stop(budget: Budget, folders: Iterable[Path]) -> Stop:
     """The stop in terms of the whole of such a budget, since that is what the user must raise."""
     meter = _spent_in(folders, budget)
     reached = meter.reached() or "The budget is spent."
-    return Stop("budget", f"{reached} {how_to_raise(meter)}")
-
-
-def how_to_raise(meter: Meter) -> str:
-    """A sentence on the limit that `meter` has reached."""
-    raising = f"Raise it, as with --set {meter.limit_key}=..."
-    return f"{raising}, and the same command goes on where it stopped."
+    return Stop("budget", f"{reached} {meter.how_to_raise()}")
 
 
 def _spent_in(folders: Iterable[Path], budget: Budget) -> Meter:

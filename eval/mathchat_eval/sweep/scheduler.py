@@ -93,7 +93,7 @@ class RaceOrder:
         self._entries = list(itertools.product(plan.sweep.models, plan.sweep.methods))
         self._budgets = [_by_thinking_budget(method) for _, method in self._entries]
         self._at_once = attempts_at_once(plan.sweep)
-        self._in_batches = any(model.batch for model in plan.sweep.all_models())
+        self._in_batches = plan.sweep.uses_batches
         self._samples = [standings.samples[problem.dataset] for problem in standings.order]
         self._mean_samples = sum(self._samples) / len(self._samples)
         self._turns = [self._unscored(entry) for entry in range(len(self._entries))]

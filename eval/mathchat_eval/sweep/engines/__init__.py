@@ -29,7 +29,7 @@ def open_engine(plan: Plan, folder: Path) -> AbstractAsyncContextManager[Engine]
     """Get ready to run `plan`, or raise `InputError`. No model is called yet."""
     if not isinstance(plan.sweep.engine, DaskOptions):
         return start_here(plan, folder)
-    if any(model.batch for model in plan.sweep.all_models()):
+    if plan.sweep.uses_batches:
         raise InputError(
             "Batches are gathered in one process, and leave a cluster nothing to do. "
             "Set 'engine: local', or remove 'batch: true'."

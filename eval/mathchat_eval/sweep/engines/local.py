@@ -34,7 +34,7 @@ class LocalEngine:
                 f"this machine's limit on open files allows only {counted(most, 'call')} at once "
                 f"to each model, not {self.runtime.concurrency}. For more, raise 'ulimit -n'."
             )
-        if any(model.batch for model in self.sweep.all_models()) or has_batches(ledger.store):
+        if self.sweep.uses_batches or has_batches(ledger.store):
             await work_in_batches(self.sweep, self.runtime, scheduler, ledger)
         else:
             await self._work_live(scheduler, ledger)
