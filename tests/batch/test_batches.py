@@ -229,3 +229,55 @@ def test_a_vendors_variables_do_not_reach_another_servers_batches(tmp_path, vend
         monkeypatch.setenv(name, "X-Team: secret-value")
     assert sweep(write_config(tmp_path, vendor, 1)).complete
     assert "secret-value" not in str(vendor.heads)
+
+
+def test_a_vendor_that_is_unreachable_for_a_while_loses_no_batch(tmp_path, vendor, monkeypatch):
+    monkeypatch.setattr(batches, "backoff", lambda *_: 0)
+    faults = {"poll": [failure(503, "Busy.")] * 6, "download": [Raw(200, '{"custom_id": "cut')]}
+    vendor.at = lambda step: faults[step].pop() if faults.get(step) else None
+    outcome = sweep(write_config(tmp_path, vendor, 3))
+    assert outcome.complete and vendor.sizes == [3] and not any(faults.values())
+
+
+def test_a_reply_that_cant_be_read_is_charged_and_asked_for_again(tmp_path, openai):
+    empty = [Raw(200, {"choices": [], "usage": {"prompt_tokens": 10, "completion_tokens": 5}})]
+    openai.respond = lambda request: empty.pop() if empty else doubler(request)
+    outcome = sweep(write_config(tmp_path, openai, 2, models=[openai.model(price=PRICE)]))
+    assert outcome.complete and openai.sizes == [2, 1]
+    assert (outcome.run.spent.lost_calls, outcome.run.spent.usd) == (1, pytest.approx(3))
+
+
+def leave_a_batch_out(config, vendor):
+    vendor.at = lambda step: failure(403, "Suspended.") if step == "poll" else None
+    assert "Suspended" in sweep(config).stop.message
+    vendor.at = lambda _: None
+
+
+def test_a_batch_that_is_out_is_paid_for_again_only_when_the_user_says_so(tmp_path, openai):
+    config = write_config(tmp_path, openai, 3)
+    leave_a_batch_out(config, openai)
+    with OpenAI(doubler) as elsewhere:
+        moved = sweep(config, f"models.0.base_url={elsewhere.url}")
+    assert f"is out at {openai.url}" in moved.stop.message and not elsewhere.batches
+    openai.batches.clear()
+    assert "'batch: false'" in sweep(config).stop.message and not openai.batches
+    assert sweep(config, "models.0.batch=false").complete and len(openai.requests) == 3
+
+
+def test_each_batch_is_to_be_cancelled_with_its_own_key(tmp_path, vendor, monkeypatch):
+    names = "ONE", "TWO"
+    for name in names:
+        monkeypatch.setenv(f"KEY_{name}", f"secret-{name}")
+    models = [vendor.model(name=name, api_key_env=f"KEY_{name}") for name in names]
+    vendor.busy = True
+    polls = []
+    vendor.at = lambda step: polls.append(step == "poll")
+    run = start("run", write_config(tmp_path, vendor, 1, models=models), "--out", tmp_path / "out")
+    wait_until(lambda: len(vendor.batches) == 2 and all(polls[-3:]))
+    run.send_signal(signal.SIGINT)
+    said = "".join(run.communicate(timeout=60))
+    for batch in vendor.batches.values():
+        (command,) = [line for line in said.splitlines() if f"{batch.id}/cancel" in line]
+        (request,) = batch.requests.values()
+        assert f"$KEY_{request['model']}" in command
+    assert "secret" not in said

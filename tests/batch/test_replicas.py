@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -106,9 +107,9 @@ def test_two_real_servers_finish_a_run_while_one_is_killed(tmp_path):
             wait_until(lambda: second.times_logged("processing task") >= 2)
             lifetime.close()
 
-        killer = threading.Thread(target=kill_in_mid_call)
-        killer.start()
-        outcome = sweep(write(tmp_path, [first, second], 6, {"max_tokens": 4}, concurrency=1))
-        killer.join()
+        with ThreadPoolExecutor() as pool:
+            killed = pool.submit(kill_in_mid_call)
+            outcome = sweep(write(tmp_path, [first, second], 10, {"max_tokens": 4}, concurrency=1))
+            killed.result()
     assert outcome.complete and not outcome.tally.errors
     assert any(second.url in note for note in outcome.run.manifest.notes)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from mathchat.errors import InfrastructureError
-from mathchat.models import Message, ToolCall
+from mathchat.models import Message, ToolCall, ToolSchema
 from mathchat.models.served import transport
 from support.calls import HELLO, ask, first, with_context
 from support.servers import ChatServer, Raw, choice, failure
@@ -240,3 +240,21 @@ def test_no_malformed_response_escapes_as_a_bug(seed, stream):
 
     with StreamingServer(respond) as server:
         assert with_context(server.model(retries=0), work)[1].usage.calls
+
+
+def test_a_signed_thought_that_streams_in_pieces_goes_back_whole():
+    thought = {"type": "reasoning.text", "index": 0}
+    sealed = {"type": "reasoning.encrypted", "index": 1, "data": "abc"}
+    pieces = [{"text": "One, "}, {"text": "two."}, {"text": None, "signature": "sig"}]
+    steps = [delta(reasoning_details=[thought | piece]) for piece in pieces]
+    steps += [delta(reasoning_details=[sealed]), delta(content="Hello.")]
+
+    async def twice(context):
+        tools = [ToolSchema("wave", "Waves.", {"type": "object", "properties": {}})]
+        (reply,) = await context.ask(HELLO, tools=tools)
+        await context.ask([*HELLO, reply.message(), *HELLO], tools=tools)
+
+    with StreamingServer(lambda _: script(*steps, *END)) as server:
+        with_context(server.model(stream=True), twice)
+    whole = thought | {"text": "One, two.", "signature": "sig"}
+    assert server.requests[-1]["messages"][1]["reasoning_details"] == [whole, sealed]

@@ -183,3 +183,44 @@ def test_a_grid_on_real_thoughts_writes_little_more_than_its_dearest_entry(share
     dearest = rows.groupby("method").completion_tokens.sum().max()
     assert run.complete and run.spent.completion_tokens < 1.02 * dearest
     assert "truncated" not in set(rows.status) and rows.forced.any()
+
+
+async def three_at_once(question, context):
+    replies = await context.ask([mathchat.Message("user", question.text)], n=3)
+    return mathchat.Attempt("answered", "|".join(reply.text.split()[-1] for reply in replies))
+
+
+@pytest.mark.parametrize("style", ["field", "text"])
+def test_each_of_several_replies_to_one_request_keeps_the_budget(tmp_path, style):
+    with Thinker(style) as server:
+        run, rows = study(tmp_path, server, entries([5], kind=f"{__name__}:three_at_once"))
+    assert {row["answer"] for row in rows.values()} == {"|".join([r"\boxed{5}"] * 3)}
+    assert {row["completion_tokens"] for row in rows.values()} == {3 * (5 + PADDING + 1)}
+    assert run.spent.completion_tokens == server.written
+
+
+async def think_on(question, context):
+    asked = mathchat.Message("user", question.text)
+    (begun,) = await context.ask([asked], max_tokens=3)
+    (reply,) = await context.ask([asked, begun.message()], continues=True)
+    return mathchat.conclude(reply, question)
+
+
+@pytest.mark.parametrize("style", ["field", "text"])
+def test_a_thought_that_a_method_goes_on_with_gets_the_budget_again(tmp_path, style):
+    with Thinker(style) as server:
+        models = [server.model(thinks=True)]
+        methods = entries([5], kind=f"{__name__}:think_on")
+        assert sweep(write_config(tmp_path, server, 4, models=models, methods=methods)).complete
+    assert {(row["answer"], row["forced"]) for row in exported(tmp_path / "out")} == {("8", True)}
+
+
+def test_a_new_price_reaches_what_was_read_again_to_go_on_with_a_thought(tmp_path):
+    with Thinker() as server:
+        first, _ = study(tmp_path, server, entries([5, None]))
+        paid, calls = first.spent.usd, len(server.requests)
+        run, _ = study(
+            tmp_path, server, entries([5, None]), "models.0.price={input: 3, output: 30}"
+        )
+    assert first.charged("resent").usd > 0 and len(server.requests) == calls
+    assert run.spent.usd == pytest.approx(3 * paid)

@@ -1,10 +1,12 @@
 """What a dry run says beside what the run then pays."""
 
+import math
 import re
 import threading
 
 import pytest
 
+from mathchat.methods.registry import METHODS
 from mathchat_eval.sweep import Flags, load_sweep
 from mathchat_eval.sweep.estimate import estimate
 from mathchat_eval.sweep.plan import make_plan
@@ -88,3 +90,22 @@ def test_a_dry_run_reads_a_run_that_is_going_and_writes_nothing(tmp_path):
     assert "seed" in mathchat(*command, "--dry-run", "--set", "seed=2", status=2).stderr
     assert {path: path.read_bytes() for path in files} == files
     assert {path for path in (tmp_path / "out").rglob("*") if path.is_file()} == files.keys()
+
+
+@pytest.mark.parametrize("kind", METHODS.builtins)
+def test_every_method_has_an_estimate_under_its_ceiling(tmp_path, server, kind):
+    needed = {
+        "tool_agent": {"tools": ["python"]},
+        "few_shot": {"examples": "sample"},
+        "router": {"routes": {"algebra": "pot"}},
+        "autogen": {"team": "support.teams:lone"},
+    }
+    models = [server.model(preset="vllm", max_tokens=1000, price=PRICE, temperature=1)]
+    if kind == "tir":
+        models[0]["api"] = "completions"
+    method = {"kind": kind, **needed.get(kind, {})}
+    capped = method | {"label": "capped", "token_cap": 100}
+    config = write_config(tmp_path, server, 3, models=models, methods=[method, capped])
+    entries = estimated(config)
+    assert 0 < entries[kind].paid.usd <= entries[kind].most.usd < math.inf
+    assert entries["capped"].paid.tokens == pytest.approx(3 * 100)
