@@ -1,8 +1,8 @@
 # `make demo` and `make test` need only Python: 3.11 to 3.14, for which the pinned versions have
 # wheels. Both keep their packages in .venv.
-PYTHON ?= $(shell for it in python3 python3.14 python3.13 python3.12 python3.11 python; do \
-	$$it -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
-	&& echo $$it && break; done)
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
+	&& echo $$python && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --constraints constraints.txt
 EXTRAS := anthropic,local,embeddings,train,ui,mcp,dask,optimize

@@ -70,7 +70,7 @@ def test_ctrl_c_ends_a_call_in_flight(server):
 
 def test_the_default_is_mathchat_on_the_local_model():
     sweep = chosen()
-    assert [(it.provider, it.name) for it in sweep.models] == [
+    assert [(model.provider, model.name) for model in sweep.models] == [
         ("local", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
     ]
     assert [method.kind for method in sweep.methods] == ["mathchat"]

@@ -50,13 +50,15 @@ def test_published_files_run_whole_and_a_model_that_knows_the_golds_scores_full(
         parts = [row.get("problem") or row.get("question") or row["Question"], row.get("Body", "")]
         parts += re.split(r"(?:^| )[A-D][).] ", row.get("options", ""))
         known.append((["".join(part.split()) for part in parts], gold_of(row)))
-    known.sort(key=lambda it: -len("".join(it[0])))
+    known.sort(key=lambda entry: -len("".join(entry[0])))
 
     def respond(request):
         """Answers only when it is shown every part of a problem."""
         prompt = "".join(request["messages"][-1]["content"].split())
         gold = next(
-            it for parts, it in known if parts[0] in prompt and all(p in prompt for p in parts)
+            reply
+            for parts, reply in known
+            if parts[0] in prompt and all(p in prompt for p in parts)
         )
         return rf"So the answer is $\boxed{{{gold}}}$."
 
@@ -66,8 +68,8 @@ def test_published_files_run_whole_and_a_model_that_knows_the_golds_scores_full(
         (tmp_path / "all.yaml").write_text(yaml.safe_dump(config))
         assert sweep(tmp_path / "all.yaml").complete
     rows = exported(tmp_path / "out")
-    assert [(it["dataset"], it["gold"]) for it in rows if not it["correct"]] == []
-    assert {name: sum(it["dataset"] == name for it in rows) for name in SIZES} == SIZES
+    assert [(row["dataset"], row["gold"]) for row in rows if not row["correct"]] == []
+    assert {name: sum(row["dataset"] == name for row in rows) for name in SIZES} == SIZES
 
 
 def test_cut_drawings_and_a_tolerance_are_said_in_the_plan_and_the_report(tmp_path):
@@ -82,9 +84,11 @@ def test_cut_drawings_and_a_tolerance_are_said_in_the_plan_and_the_report(tmp_pa
         sweep(config)
         assert not exported(tmp_path / "out")[0]["correct"]
         sweep(config, "dataset.tolerance=0.02")
-    assert [it["correct"] for it in exported(tmp_path / "out")] == [True] * len(server.requests)
+    assert [row["correct"] for row in exported(tmp_path / "out")] == [True] * len(server.requests)
     assert all(message["content"] in shown for message in server.requests[0]["messages"])
-    opening = " ".join(it.text for it in write_report([tmp_path / "out"]).caveats if it.serious)
+    opening = " ".join(
+        caveat.text for caveat in write_report([tmp_path / "out"]).caveats if caveat.serious
+    )
     for text in (" ".join(shown.split()), opening):
         assert "keep_drawings: true" in text and "within 2%" in text
 

@@ -52,7 +52,7 @@ def test_a_run_on_the_training_split_never_sees_its_own_problems(write, sums):
     for limit in (5, 17):
         data = DatasetSpec(source=path, limit=limit)
         picks.append(load_examples(None, data, 0).pick("One?", "algebra", 3))
-        assert not texts(picks[-1]) & {it.text for it in load_dataset(data, 0).problems}
+        assert not texts(picks[-1]) & {problem.text for problem in load_dataset(data, 0).problems}
     assert picks[0] == picks[1]
 
 
@@ -70,9 +70,11 @@ def test_with_no_data_a_source_is_needed():
 def test_a_named_source_gives_its_training_split_and_filters_narrow_the_default():
     training = load_dataset(DatasetSpec(source="sample", split="train"), 0).problems
     named = load_examples({"source": "sample"}, None, 0).pick("One?", "Geometry", 3)
-    assert texts(named) == {it.text for it in training if it.subject == "Geometry"}
+    assert texts(named) == {problem.text for problem in training if problem.subject == "Geometry"}
     hard = load_examples({"levels": 3}, DatasetSpec(source="sample", levels=1), 0)
-    assert texts(hard.pick("One?", "", 7)) == {it.text for it in training if it.level == 3}
+    assert texts(hard.pick("One?", "", 7)) == {
+        problem.text for problem in training if problem.level == 3
+    }
 
 
 def test_examples_that_stand_without_a_drawing_come_first(write):

@@ -46,15 +46,19 @@ SAME_DATA = {
     "wrapped.json": json.dumps({"id": "set-2", "data": ROWS}),
     "splits.json": json.dumps({"test": ROWS}),
     "columns.json": json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
-    "pandas.json": json.dumps({key: dict(enumerate(it[key] for it in ROWS)) for key in ROWS[0]}),
-    "by_id.json": json.dumps({it["id"]: {k: it[k] for k in it if k != "id"} for it in ROWS}),
+    "pandas.json": json.dumps({key: dict(enumerate(row[key] for row in ROWS)) for key in ROWS[0]}),
+    "by_id.json": json.dumps({row["id"]: {k: row[k] for k in row if k != "id"} for row in ROWS}),
 }
 
 
 @pytest.mark.parametrize("name", SAME_DATA)
 def test_a_file_as_people_save_it_reads_as_a_clean_one(load, write, name):
     clean, data = load(write("clean.jsonl", ROWS)), load(write(name, SAME_DATA[name]))
-    assert {it.id: it.gold for it in data.problems} == {"a": "007", "b": "1/2", "c": "1,000"}
+    assert {problem.id: problem.gold for problem in data.problems} == {
+        "a": "007",
+        "b": "1/2",
+        "c": "1,000",
+    }
     assert data.problems == clean.problems
     assert (data.info.fingerprint, data.info.notes) == (clean.info.fingerprint, ())
 
@@ -77,7 +81,10 @@ def test_parquet_numbers_become_their_shortest_text(load, tmp_path):
         "level": [3.0, float("nan")],
     }
     parquet.write_table(pyarrow.table(columns), tmp_path / "data.parquet")
-    found = {(it.id, it.gold, it.level) for it in load(tmp_path / "data.parquet").problems}
+    found = {
+        (problem.id, problem.gold, problem.level)
+        for problem in load(tmp_path / "data.parquet").problems
+    }
     assert found == {("1", "0.1", 3), ("2", "5", None)}
 
 

@@ -118,7 +118,9 @@ def test_two_columns_that_could_be_the_gold_must_agree(load, write):
     path = write("a.jsonl", rows)
     with pytest.raises(InputError, match=r"line 2: both 'answer' and 'ground_truth'.*columns:"):
         load(path, skip_bad_rows=True)
-    assert {it.gold for it in load(path, columns={"answer": "ground_truth"}).problems} == {
+    assert {
+        problem.gold for problem in load(path, columns={"answer": "ground_truth"}).problems
+    } == {
         "2.0",
         "3",
     }
@@ -140,5 +142,5 @@ def test_subjects_and_levels_come_in_any_spelling(load, write):
         {"problem": f"{n}?", "answer": n, "subject": subject, "level": level}
         for n, (subject, level) in enumerate(zip(spellings, levels, strict=True))
     ]
-    found = {(it.subject, it.level) for it in load(write("a.jsonl", rows)).problems}
+    found = {(problem.subject, problem.level) for problem in load(write("a.jsonl", rows)).problems}
     assert found == {("Counting & Probability", 5), ("Set theory", 5)}

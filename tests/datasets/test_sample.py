@@ -52,7 +52,9 @@ def minutes_to_fill():
 
 def largest_angle():
     angles = (sp.pi * k / 12 for k in range(24))
-    return max(it for it in angles if abs(2 * math.cos(it) ** 2 + 3 * math.sin(it)) < 1e-9)
+    return max(
+        angle for angle in angles if abs(2 * math.cos(angle) ** 2 + 3 * math.sin(angle)) < 1e-9
+    )
 
 
 def plane():
@@ -61,8 +63,8 @@ def plane():
 
 
 def hexagon_area():
-    roots = sorted(sp.roots(x**6 + 27), key=lambda it: float(sp.arg(it)))
-    return sp.Polygon(*(it.as_real_imag() for it in roots)).area
+    roots = sorted(sp.roots(x**6 + 27), key=lambda root: float(sp.arg(root)))
+    return sp.Polygon(*(root.as_real_imag() for root in roots)).area
 
 
 TEST = {
@@ -144,7 +146,7 @@ TRAIN = {
     "intermediate_algebra": [
         lambda: abs(7 + 24 * sp.I),
         lambda: sp.rem(x**3 + 4 * x - 1, x - 2),
-        lambda: sp.expand(sum(it**2 for it in sp.solve(x**2 - 7 * x + 4))),
+        lambda: sp.expand(sum(root**2 for root in sp.solve(x**2 - 7 * x + 4))),
     ],
     "number_theory": [lambda: math.gcd(18, 30), lambda: 7**22 % 10, lambda: pow(5, -1, 17)],
     "prealgebra": [
@@ -168,7 +170,9 @@ RECOMPUTE = {
 
 @pytest.fixture(scope="module")
 def problems():
-    splits = (load_dataset(DatasetSpec(source="sample", split=it), 0) for it in ("test", "train"))
+    splits = (
+        load_dataset(DatasetSpec(source="sample", split=split), 0) for split in ("test", "train")
+    )
     return {problem.id: problem for data in splits for problem in data.problems}
 
 
@@ -186,7 +190,7 @@ def test_every_problem_is_recomputed(problems):
 
 def test_every_subject_has_every_level(load):
     data = load("sample")
-    assert {(it.subject, it.level) for it in data.problems} == set(
+    assert {(problem.subject, problem.level) for problem in data.problems} == set(
         product(MATH_SUBJECTS, range(1, 6))
     )
     assert (data.info.source, data.info.split, data.info.notes) == ("sample", "test", ())

@@ -48,7 +48,7 @@ def test_a_subject_that_falls_short_of_its_share_is_noted(load, path):
 def test_the_choice_depends_on_neither_row_order_nor_ids(load, path, write, sums):
     rows = [{**row, "id": n} for n, row in enumerate(sums(**SIZES))]
     random.Random(0).shuffle(rows)
-    first, second = (load(it, limit=9).problems for it in (path, write("b.jsonl", rows)))
+    first, second = (load(file, limit=9).problems for file in (path, write("b.jsonl", rows)))
     assert [problem.text for problem in first] == [problem.text for problem in second]
 
 
@@ -59,7 +59,10 @@ def test_made_up_ids_survive_filters_and_new_rows(load, path, write, sums):
 
 def test_filters_combine(load, path):
     data = load(path, levels=["Level 1", 2], exclude_subjects="GEOMETRY")
-    assert Counter(it.subject for it in data.problems) == {"Algebra": 12, "Precalculus": 2}
+    assert Counter(problem.subject for problem in data.problems) == {
+        "Algebra": 12,
+        "Precalculus": 2,
+    }
     assert len(load(path, subjects="pre-calculus").problems) == 5
     assert set(ids(load(path, ids=ids(data)[:3], exclude_ids=ids(data)[0]))) == set(ids(data)[1:3])
 

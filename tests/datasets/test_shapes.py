@@ -42,11 +42,15 @@ def test_choices_are_shown_and_the_gold_is_a_letter(load, write, cells):
 
 
 def quiz(golds, choices=("x", "y", "z")):
-    return [{"question": f"{n}?", "choices": choices, "answer": it} for n, it in enumerate(golds)]
+    return [
+        {"question": f"{n}?", "choices": choices, "answer": gold} for n, gold in enumerate(golds)
+    ]
 
 
 def golds(data):
-    return "".join(it.gold for it in sorted(data.problems, key=lambda it: it.text))
+    return "".join(
+        problem.gold for problem in sorted(data.problems, key=lambda problem: problem.text)
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,8 +96,10 @@ def test_wrong_answers_beside_the_right_one_are_shuffled_in(load, write):
         for n in range(20)
     ]
     problems = load(write("a.jsonl", rows)).problems
-    assert {it.gold for it in problems} == set("ABC")
-    assert all(f"({it.gold}) {it.text.split('?')[0]}" in it.text for it in problems)
+    assert {problem.gold for problem in problems} == set("ABC")
+    assert all(
+        f"({problem.gold}) {problem.text.split('?')[0]}" in problem.text for problem in problems
+    )
 
 
 @pytest.mark.parametrize(
@@ -166,7 +172,7 @@ def test_dotted_paths(load, write):
 def test_a_table_with_no_header_keeps_its_first_row(load, write, content, columns, found):
     data = load(write("a.tsv", content), columns=columns)
     assert len(data.problems) == 2
-    assert found in [(it.text, it.gold) for it in data.problems]
+    assert found in [(problem.text, problem.gold) for problem in data.problems]
     assert columns or "no header" in data.info.notes[0]
 
 
@@ -193,7 +199,9 @@ def test_a_workbook_reads_as_its_sheet_shows(load, tmp_path):
         sheet.append([f"Say {text}", value])
         sheet.cell(sheet.max_row, 2).number_format = style
     book.save(path := tmp_path / "a.xlsx")
-    assert {it.text: it.gold for it in load(path).problems} == {f"Say {it}": it for it in shown}
+    assert {problem.text: problem.gold for problem in load(path).problems} == {
+        f"Say {text}": text for text in shown
+    }
 
     other = book.create_sheet("Set 2")
     for row in (["problem", "answer"], ["Halve 1.", datetime.datetime(2026, 1, 2)]):
@@ -221,13 +229,13 @@ def test_a_workbook_reads_as_its_sheet_shows(load, tmp_path):
 def test_an_unused_part_of_the_problem_is_warned_of(load, write, cells, column):
     rows = [json.loads(json.dumps(cells).replace("{n}", n)) | {"answer": n} for n in "12"]
     warnings = load(write("a.jsonl", rows)).info.warnings
-    assert [it.split("'")[1] for it in warnings] == [column] * bool(column)
+    assert [warning.split("'")[1] for warning in warnings] == [column] * bool(column)
 
 
 def test_repeats_are_kept_with_ids_that_ignore_the_order(load, write, sums):
     rows = [*sums(algebra=3), *sums(algebra=1), {**sums(algebra=1)[0], "solution": "7"}]
     data = load(write("a.jsonl", rows))
-    assert len({it.id for it in data.problems}) == 5
+    assert len({problem.id for problem in data.problems}) == 5
     assert data.problems == load(write("b.jsonl", rows[::-1])).problems
     assert data.info.notes[0].startswith("Repeated problems, each kept (2)")
     copied = load(write("c.jsonl", sums(algebra=3) * 4))
@@ -246,13 +254,13 @@ def test_a_few_unreadable_golds_are_compared_as_text(load, write, sums):
 
 
 def test_levels_in_words_are_passed_over(load, write, sums):
-    data = load(write("a.jsonl", [{**it, "level": "hard"} for it in sums(algebra=3)]))
+    data = load(write("a.jsonl", [{**row, "level": "hard"} for row in sums(algebra=3)]))
     assert len(data.problems) == 3
     assert "'level' was passed over" in data.info.notes[0]
 
 
 def test_ids_that_number_something_else_are_passed_over(load, write, sums):
-    rows = [{**it, "id": n % 2} for n, it in enumerate(sums(algebra=8))]
+    rows = [{**row, "id": n % 2} for n, row in enumerate(sums(algebra=8))]
     data = load(write("a.jsonl", rows))
-    assert len({it.id for it in data.problems}) == 8
+    assert len({problem.id for problem in data.problems}) == 8
     assert "ids were passed over" in data.info.notes[0]

@@ -58,8 +58,8 @@ def test_maths_own_tree_gives_its_paths_as_ids(load, write, sums, tmp_path):
         found = {problem.id: problem.subject for problem in data.problems}
         assert found == {names[0]: "Algebra", names[1]: "Number Theory"}
         assert data.info.split == "test"
-    assert [it.id for it in load(tmp_path / "MATH/test/algebra").problems] == names[:1]
-    assert [it.id for it in load(tmp_path / "MATH", split="train").problems] == names[2:]
+    assert [problem.id for problem in load(tmp_path / "MATH/test/algebra").problems] == names[:1]
+    assert [problem.id for problem in load(tmp_path / "MATH", split="train").problems] == names[2:]
     with pytest.raises(InputError, match=r"no split 'dev'.*test, train"):
         load(tmp_path / "MATH", split="dev")
 

@@ -159,7 +159,10 @@ def test_a_problem_that_is_also_held_out_is_dropped_and_never_searched(tmp_path)
 
 def test_a_problem_that_math_has_in_both_splits_is_dropped(shared, tmp_path):
     source = f"{shared}/data/math"
-    files = [f"{it}={{source: {source}/{it}.jsonl, subjects: algebra}}" for it in ("train", "test")]
+    files = [
+        f"{split}={{source: {source}/{split}.jsonl, subjects: algebra}}"
+        for split in ("train", "test")
+    ]
     problems = load_problems(load_recipe("evolve_math", files), tmp_path)
     assert "train/algebra/517.json" in problems.dropped
     assert "train/algebra/517.json" not in problems.train_ids

@@ -104,8 +104,8 @@ def test_the_ppm_gets_no_credit_for_the_policys_gain(tmp_path):
     after = Round(1, correct={"search": verdicts(30), "search with PPM": verdicts(29)})
     write_report(Evolution("e", "m", None, 1, 9, 40, (), (), [before, after], True), tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
-    assert [it["gain"] for it in summary["gains"]] == pytest.approx([26 / 40, 25 / 40])
-    assert [it["gain"] for it in summary["ppm_gains"]] == pytest.approx([-1 / 40])
+    assert [gain["gain"] for gain in summary["gains"]] == pytest.approx([26 / 40, 25 / 40])
+    assert [gain["gain"] for gain in summary["ppm_gains"]] == pytest.approx([-1 / 40])
     text = (tmp_path / "report.md").read_text()
     assert "10.0% before training, which is a gain" in text
     assert "75.0% without the PPM, which is no clear change" in text

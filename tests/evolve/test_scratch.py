@@ -34,7 +34,9 @@ def test_a_policy_from_scratch_learns_to_write_steps_and_is_made_once(tmp_path):
     losses = json.loads((tmp_path / "round-0/policy/stage.json").read_text())["result"]["losses"]
     assert losses[-1] < losses[0] / 3
     records = list(open_run(tmp_path / "round-1/search-1").records())
-    assert all(it.attempt.trees[0].nodes[1].step.startswith("```python\n") for it in records)
+    assert all(
+        record.attempt.trees[0].nodes[1].step.startswith("```python\n") for record in records
+    )
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path / "round-0/policy")
     for text in (*(text for text, _ in islice(chains.worked_solutions(9, 7), 3)), "Ünseen 1234 ✓"):

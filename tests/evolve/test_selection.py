@@ -121,7 +121,7 @@ def test_values_cover_every_explored_step_at_every_depth():
 
 def test_distant_pairs_are_those_that_no_loss_on_siblings_orders():
     found = select_distant_pairs([tree({"a": "1+", "b": "1-"})], 99)
-    assert {(names(it.chosen), names(it.rejected)) for it in found} == {
+    assert {(names(pair.chosen), names(pair.rejected)) for pair in found} == {
         ("a", "b 1-"),
         ("a 1+", "b"),
         ("a 1+", "b 1-"),

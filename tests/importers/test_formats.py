@@ -20,7 +20,9 @@ from support.servers import ChatServer
 from support.sweeps import exported, sweep
 
 LOGS = Path(__file__).resolve().parents[1] / "fixtures" / "logs"
-[ARCHIVE], [JSON_LOG], [SAMPLES] = (list(LOGS.rglob(it)) for it in ("*.eval", "*.json", "*.jsonl"))
+[ARCHIVE], [JSON_LOG], [SAMPLES] = (
+    list(LOGS.rglob(pattern)) for pattern in ("*.eval", "*.json", "*.jsonl")
+)
 ASK, RIGHT, WRONG = "Halve 1.", r"So \boxed{0.5}", r"So \boxed{2}"
 
 
@@ -56,20 +58,22 @@ def write(tmp_path):
 
 def verdicts(records):
     """Ours and the file's, for each attempt."""
-    return [(it.grade and it.grade.correct, it.claimed) for it in records]
+    return [(record.grade and record.grade.correct, record.claimed) for record in records]
 
 
 def labels(records):
-    return {(it.key.dataset, it.key.model, it.key.method) for it in records}
+    return {(record.key.dataset, record.key.model, record.key.method) for record in records}
 
 
 def test_an_inspect_archive(imported):
     records = imported(ARCHIVE)
     assert labels(records) == {("doubling", "openai-api/local/scripted", "inspect")}
-    assert [it.key[2:4] for it in records] == [(f"p{n}", s) for n in range(4) for s in range(2)]
+    assert [record.key[2:4] for record in records] == [
+        (f"p{n}", s) for n in range(4) for s in range(2)
+    ]
     assert verdicts(records[::2]) == [(True, True), (True, True), (True, False), (False, False)]
     attempt = records[0].attempt
-    assert [it.role for it in attempt.messages] == ["system", "user", "assistant"]
+    assert [turn.role for turn in attempt.messages] == ["system", "user", "assistant"]
     assert (attempt.usage.tokens, attempt.uncounted, attempt.usage.usd) == (15, (), None)
 
 
@@ -94,13 +98,15 @@ def test_an_unfinished_inspect_log_is_an_incomplete_run(imported, tmp_path):
     log = json.loads(JSON_LOG.read_text()) | {"status": "cancelled"}
     log["samples"][1:] = [log["samples"][1] | {"error": {"message": "HTTP 500"}}]
     (tmp_path / "log.json").write_text(json.dumps(log, sort_keys=True))
-    assert [it.attempt.status for it in imported(tmp_path / "log.json")][1:] == ["error"] * 3
+    assert [record.attempt.status for record in imported(tmp_path / "log.json")][1:] == [
+        "error"
+    ] * 3
     run = open_run(tmp_path / "imported")
     assert (run.scored, run.planned, run.complete) == (1, 4, False)
 
 
 def test_logs_made_in_other_ways_are_not_pooled(imported):
-    assert {it.key.method for it in imported(LOGS / "inspect")} == {"inspect", "inspect #2"}
+    assert {record.key.method for record in imported(LOGS / "inspect")} == {"inspect", "inspect #2"}
 
 
 def test_lm_eval_samples_count_once_though_each_filter_repeats_them(imported, tmp_path):
@@ -110,7 +116,7 @@ def test_lm_eval_samples_count_once_though_each_filter_repeats_them(imported, tm
     assert records[0].attempt.messages[0].content == "Question: Double the number 0.\nAnswer:"
     table = exported(tmp_path / "imported")
     assert (len(table), table[0]["problem"]) == (8, "Double the number 0.")
-    assert {(it["prompt_tokens"], it["completion_tokens"], it["usd"]) for it in table} == {
+    assert {(row["prompt_tokens"], row["completion_tokens"], row["usd"]) for row in table} == {
         (None, None, None)
     }
 
@@ -120,7 +126,7 @@ def test_minerva_maths_gold_is_the_solutions_and_not_its_stripped_target(importe
     doc = {"problem": "Which points?", "solution": r"So $\boxed{1, 2}$.", "answer": "12"}
     row |= {"doc": doc, "target": "12", "resps": [[r"\boxed{2, 1}", r"\boxed{12}"]]}
     records = imported(write("samples_minerva_math_algebra_2026-01-02T03-04-05.6.jsonl", [row]))
-    assert [it.grade.correct for it in records] == [True, False]
+    assert [record.grade.correct for record in records] == [True, False]
 
 
 def test_a_retried_evaluation_counts_each_sample_once(imported, tmp_path):
@@ -133,7 +139,7 @@ def test_a_retried_evaluation_counts_each_sample_once(imported, tmp_path):
         return path
 
     first, retry = save("1", [0, 1, None], "error"), save("2", [0, 2, 3], "success")
-    assert verdicts(sorted(imported(first, retry), key=lambda it: it.key)) == verdicts(
+    assert verdicts(sorted(imported(first, retry), key=lambda record: record.key)) == verdicts(
         imported(JSON_LOG, out="whole")
     )
     assert open_run(tmp_path / "imported").complete
@@ -193,7 +199,7 @@ def test_a_chat_beside_the_reply_is_its_transcript(imported, write):
     chat = [{"role": role, "content": text} for role, text in turns]
     row = {"problem": ASK, "expected_answer": "1/2", "generation": RIGHT, "conversation": chat}
     [record] = imported(write("output.jsonl", [row]))
-    assert [(it.role, it.content) for it in record.attempt.messages] == turns
+    assert [(turn.role, turn.content) for turn in record.attempt.messages] == turns
 
 
 def test_qwen_outputs(imported, write):
@@ -216,13 +222,13 @@ CHAT = [{"role": "user", "content": ASK}, {"role": "assistant", "content": RIGHT
         [{"problem": ASK, "answer": "1/2", "responses": [RIGHT, WRONG]}],
         [{"Question": ASK, "gold": "1/2", "response_1": RIGHT, "response_2": WRONG}],
         [
-            {"id": n, "prompt": ASK, "target": 0.5, "output": it}
-            for n, it in enumerate([RIGHT, WRONG])
+            {"id": n, "prompt": ASK, "target": 0.5, "output": reply}
+            for n, reply in enumerate([RIGHT, WRONG])
         ],
-        [{"problem": ASK, "ground_truth": "0.5", "answer": it} for it in ("1/2", "2")],
+        [{"problem": ASK, "ground_truth": "0.5", "answer": answer} for answer in ("1/2", "2")],
         [
-            {"gold": "1/2", "messages": it}
-            for it in (CHAT, [*CHAT, CHAT[0], CHAT[1] | {"content": WRONG}])
+            {"gold": "1/2", "messages": chat}
+            for chat in (CHAT, [*CHAT, CHAT[0], CHAT[1] | {"content": WRONG}])
         ],
         [
             {
@@ -237,15 +243,18 @@ CHAT = [{"role": "user", "content": ASK}, {"role": "assistant", "content": RIGHT
 )
 def test_plain_tables(imported, write, table, suffix):
     records = imported(write(f"mine.{suffix}", table), model="m")
-    assert [(it.key.sample, it.grade.correct) for it in records] == [(0, True), (1, False)]
+    assert [(record.key.sample, record.grade.correct) for record in records] == [
+        (0, True),
+        (1, False),
+    ]
     assert labels(records) == {("mine", "m", "imported")}
 
 
 def test_counts_and_golds_that_a_spreadsheet_restyled(imported, write, tmp_path):
     row = {"problem": ASK, "answer": "(7)", "response": RIGHT}
     counts = ("1,200", "12.0", "1 200", "1.2E+03", "1.200", "")
-    imported(write("a.csv", [row | {"output_tokens": it} for it in counts]))
-    read = [it["completion_tokens"] for it in exported(tmp_path / "imported")]
+    imported(write("a.csv", [row | {"output_tokens": count} for count in counts]))
+    read = [row["completion_tokens"] for row in exported(tmp_path / "imported")]
     assert read == [1200, 12, 1200, 1200, None, None]
     restyled, unknown = open_run(tmp_path / "imported").manifest.notes[-2:]
     assert "(1): a.csv, line 2" in restyled and "(1): a.csv, line 6" in unknown
@@ -256,8 +265,8 @@ def test_counts_and_golds_that_a_spreadsheet_restyled(imported, write, tmp_path)
 
 def test_real_replies_with_their_sources_verdicts(imported, shared):
     records = imported(shared / "data/recorded/samples.jsonl")
-    assert (len(records), sum(it.claimed for it in records)) == (800, 728)
-    assert sum(it.grade.correct != it.claimed for it in records) < 20
+    assert (len(records), sum(record.claimed for record in records)) == (800, 728)
+    assert sum(record.grade.correct != record.claimed for record in records) < 20
 
 
 def test_two_tables_are_two_models_unless_named_as_one(imported, write):
@@ -266,8 +275,11 @@ def test_two_tables_are_two_models_unless_named_as_one(imported, write):
         write("a.jsonl", [row | {"response": RIGHT}]),
         write("b.csv", [row | {"response": WRONG}]),
     )
-    assert [it.key[:4:3] for it in imported(*files, files[0])] == [("a", 0), ("b", 0)]
-    assert [it.key[:4:3] for it in imported(*files, out="one", model="m")] == [("m", 0), ("m", 1)]
+    assert [record.key[:4:3] for record in imported(*files, files[0])] == [("a", 0), ("b", 0)]
+    assert [record.key[:4:3] for record in imported(*files, out="one", model="m")] == [
+        ("m", 0),
+        ("m", 1),
+    ]
 
 
 def test_a_copy_of_a_file_counts_once(imported, write):
@@ -282,7 +294,7 @@ def test_our_export_comes_back_the_same(imported, tmp_path):
     for kind, write_rows in WRITERS.items():
         with (path := tmp_path / f"rows.{kind}").open("wb") as file:
             write_rows(rows(open_run(tmp_path / "out")), file)
-        assert all(it.claimed == it.grade.correct for it in imported(path, out=kind))
+        assert all(record.claimed == record.grade.correct for record in imported(path, out=kind))
         assert not regrade(tmp_path / kind).changes
         assert exported(tmp_path / kind) == exported(tmp_path / "out")
     with pytest.raises(InputError, match="would pool the replies of pot, vanilla"):
@@ -291,9 +303,9 @@ def test_our_export_comes_back_the_same(imported, tmp_path):
 
 def test_an_export_of_release_1(imported):
     records = imported(LOGS.parent / "format-1" / "rows.jsonl")
-    assert sum(bool(it.claimed) for it in records) == 15
+    assert sum(bool(record.claimed) for record in records) == 15
     # Its one override is a verdict of the user's, which ours may differ from.
-    assert sum(it.claimed != it.grade.correct for it in records if it.grade) <= 1
+    assert sum(record.claimed != record.grade.correct for record in records if record.grade) <= 1
 
 
 GOOD = json.dumps({"problem": ASK, "answer": 1, "response": RIGHT}) + "\n"

@@ -33,7 +33,7 @@ def test_imported_runs_are_compared_with_ours_on_shared_problems(tmp_path):
     write_report([tmp_path / "theirs", tmp_path / "out"], out=tmp_path / "both")
     summary = summary_in(tmp_path / "both")
     assert [pair["n"] for pair in summary["pairs"]] == [4, 4, 4]
-    assert [it["mean_tokens"] for it in summary["results"]] == [None, 15, 15]
+    assert [result["mean_tokens"] for result in summary["results"]] == [None, 15, 15]
     assert not any("lm-eval" in label for label in summary["pareto_front"]["tokens"])
     assert not (tmp_path / "theirs/report").exists()
     opening = (tmp_path / "both/report.md").read_text()
@@ -50,6 +50,6 @@ def test_missing_replies_are_told_of_under_their_own_data_set(tmp_path):
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     import_files([tmp_path / "rows.jsonl"], tmp_path / "run", ImportOptions())
     write_report([tmp_path / "run"])
-    said = [it["text"] for it in summary_in(tmp_path / "run/report")["caveats"]]
+    said = [caveat["text"] for caveat in summary_in(tmp_path / "run/report")["caveats"]]
     (gap,) = [text for text in said if "only 1 of the 3" in text]
     assert gap.startswith("On second: part /")

@@ -33,7 +33,7 @@ def world(tmp_path):
             return write_optimization(tmp_path, *models, **options)
 
         def paid():
-            return [json.dumps(it) for it in (*solving.answered, *reflecting.answered)]
+            return [json.dumps(request) for request in (*solving.answered, *reflecting.answered)]
 
         yield SimpleNamespace(solver=solving, reflector=reflecting, config=config, paid=paid)
 
@@ -55,7 +55,7 @@ def test_the_hint_is_found_and_proved_and_kill_9_loses_nothing(tmp_path, world):
     summary = json.loads((out / "report/summary.json").read_text())
     found = summary["optimize"]
     assert found["gain_is_sure"] and found["texts"]["system"][1] == HINT
-    searched = {it for it in world.paid() if not re.search(r"number 1\d\d\d", it)}
+    searched = {request for request in world.paid() if not re.search(r"number 1\d\d\d", request)}
     assert found["paid"]["calls"] == len(searched) == found["attempts"] + found["proposals"]
     assert found["attempts"] <= 150 and [row["n"] for row in summary["results"]] == [40, 40]
     assert "+" + HINT in (out / "report/prompt.diff").read_text()
@@ -157,7 +157,7 @@ def test_a_longer_search_goes_on_and_a_second_test_is_disclosed(tmp_path, world)
     assert len(world.paid()) == len(set(world.paid()))
     summary = load(tmp_path / "out").summary()
     assert summary["optimize"]["prompts_tested"] == 2
-    assert "The test set was used before" in [it["title"] for it in summary["caveats"]]
+    assert "The test set was used before" in [caveat["title"] for caveat in summary["caveats"]]
 
 
 def test_the_texts_of_a_method_inside_another_are_improved(tmp_path, world):

@@ -10,8 +10,8 @@ from mathchat_eval.stats.sampling import sampling_variance, split_noise
 
 def run(chances, rng, error=0.05, tie=None):
     """`chances` has a table for each data set, with a row an entry and a column a problem."""
-    race = Race(len(chances[0]), [it.shape[1] for it in chances], error, tie)
-    solved = [(rng.random(it.shape) < it).astype(float).T.tolist() for it in chances]
+    race = Race(len(chances[0]), [table.shape[1] for table in chances], error, tie)
+    solved = [(rng.random(table.shape) < table).astype(float).T.tolist() for table in chances]
     order = rng.permutation([place for place, rows in enumerate(solved) for _ in rows])
     for dataset in order:
         row = solved[dataset].pop()
@@ -72,11 +72,11 @@ def test_the_split_matches_what_reruns_and_new_problems_really_do():
     rng = np.random.default_rng(4)
     chances = rng.beta(0.6, 0.9, (2000, 30))
     shares, again = rng.binomial(8, [chances, chances]) / 8
-    noises = [split_noise([(it, sampling_variance(it, [8] * 30))]) for it in shares]
+    noises = [split_noise([(share, sampling_variance(share, [8] * 30))]) for share in shares]
     on_reruns = np.var(shares.mean(axis=1) - again.mean(axis=1)) / 2
-    assert np.mean([it.samples for it in noises]) == pytest.approx(on_reruns, rel=0.1)
+    assert np.mean([noise.samples for noise in noises]) == pytest.approx(on_reruns, rel=0.1)
     on_new_problems = chances.mean(axis=1).var()
-    assert np.mean([it.problems for it in noises]) == pytest.approx(on_new_problems, rel=0.1)
+    assert np.mean([noise.problems for noise in noises]) == pytest.approx(on_new_problems, rel=0.1)
 
 
 def test_the_chance_of_the_same_order_on_a_rerun_is_calibrated():

@@ -62,7 +62,8 @@ class _StandIn(ChatServer):
         events = list(self.events(whole))[: turn.events_sent]
         names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
         lines = (
-            f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
+            f"{name}data: {json.dumps(event)}\n\n"
+            for name, event in zip(names, events, strict=True)
         )
         return Raw(200, "".join(lines))
 

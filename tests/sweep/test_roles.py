@@ -63,7 +63,9 @@ def test_a_role_is_budgeted_resumed_and_reported(tmp_path, servers):
     assert sweep(path, "budget.usd=0.04").stop.cause == "budget" and len(other.requests) == 3
     assert sweep(path).complete and len(other.requests) == 12
     report = summary(tmp_path / "out")
-    roles = [(it["role"], it["model"], it["calls"], it["usd"]) for it in report["cost_by_role"]]
+    roles = [
+        (row["role"], row["model"], row["calls"], row["usd"]) for row in report["cost_by_role"]
+    ]
     assert roles == [
         ("main", "scripted", 1, pytest.approx(15e-6)),
         ("helper", "big", 2, pytest.approx(0.03)),

@@ -101,14 +101,18 @@ def test_an_override_must_say_which_set_it_means(tmp_path, server):
 
 def test_flags_and_extends_reach_a_suite(tmp_path, server):
     config = str(write_suite(tmp_path, server, BOTH))
-    assert [it.limit for it in load_sweep(config, Flags(limit=2)).suite] == [2, 2]
-    assert [it.samples for it in load_sweep(config, Flags(dataset="small")).suite] == [2]
-    assert [it.title for it in load_sweep(config, Flags(dataset="sample")).suite] == ["sample"]
+    assert [benchmark.limit for benchmark in load_sweep(config, Flags(limit=2)).suite] == [2, 2]
+    assert [
+        benchmark.samples for benchmark in load_sweep(config, Flags(dataset="small")).suite
+    ] == [2]
+    assert [benchmark.title for benchmark in load_sweep(config, Flags(dataset="sample")).suite] == [
+        "sample"
+    ]
     (tmp_path / "one.yaml").write_text("extends: suite.yaml\ndataset: sample")
     (tmp_path / "two.yaml").write_text("extends: one.yaml\ndatasets: [aime24, math500]")
     (tmp_path / "same.yaml").write_text("extends: two.yaml")
     titles = {
-        name: [it.title for it in load_sweep(str(tmp_path / f"{name}.yaml")).suite]
+        name: [benchmark.title for benchmark in load_sweep(str(tmp_path / f"{name}.yaml")).suite]
         for name in ("one", "same")
     }
     assert titles == {"one": ["sample"], "same": ["aime24", "math500"]}
