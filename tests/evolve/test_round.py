@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import mathchat_eval
 from mathchat.errors import FatalError, InputError
 from mathchat.methods.search import Solution, Step
 from mathchat.methods.search.ppm import PpmReward
@@ -16,11 +17,12 @@ from mathchat.runtime.context import Context
 from mathchat.runtime.resources import Runtime
 from mathchat_eval.evolve import evolve, load_recipe
 from mathchat_eval.evolve.report import write_report
-from mathchat_eval.evolve.results import Evolution, Round
+from mathchat_eval.evolve.results import SEARCH, Evolution, Round, score_pairs
+from mathchat_eval.evolve.selection import Selection
 from mathchat_eval.progress import Display
 from mathchat_eval.store import open_run
 from support.commands import mathchat
-from support.evolutions import SMALL, teacher, write_recipe
+from support.evolutions import PROMPT, SMALL, teacher, write_recipe
 from support.servers import ChatServer
 from support.tiny_models import tiny_model
 
@@ -125,6 +127,25 @@ def test_the_ppm_reward_is_tanh_of_what_transformers_reads_from_the_folder(evolv
     assert right == pytest.approx(math.tanh(logit), abs=1e-4)
     assert right > wrong
     assert too_long is None
+
+
+@pytest.mark.parametrize(
+    ("problem", "gold", "right"),
+    [("Double 1.", "2", 1), ("Double 1.", "3", 0), ("x" * 600 + " Double 1.", "2", 0)],
+    ids=["as trained", "against its training", "a tie, too long to score"],
+)
+def test_a_held_out_pair_counts_only_if_the_ppm_prefers_the_right_step(
+    evolved, tmp_path, problem, gold, right
+):
+    data = tmp_path / "held-out.csv"
+    data.write_text(f"problem,answer\n{problem},{gold}\n")
+    search = {"kind": "mcts", "label": SEARCH, "prompt": PROMPT, "candidates": 2, "max_depth": 2}
+    with ChatServer(teacher(2, 3)) as server:
+        config = {"name": "pairs", "dataset": str(data), "models": [server.model()]}
+        mathchat_eval.run(config | {"methods": [search]}, tmp_path / "out", report=False)
+    ppm = PpmReward(model={"name": str(evolved.out / "round-1/ppm"), "dtype": "float32"})
+    siblings, _ = score_pairs(ppm, [tmp_path / "out"], Selection())
+    assert (siblings.right, siblings.pairs) == ((right,), (1,))
 
 
 def test_a_policy_is_refused_as_a_ppm(evolved):
